@@ -7,7 +7,7 @@
 #include "util/member.h"
 
 /* In JSON an SRQ has an opcode of its own, and inline data a flag. */
-enum { CASE_OP_SRQ_RECV = WQE_OP_RECV + 1 };
+enum { CASE_OP_SRQ_RECV = WQE_OP_COUNT };
 enum { CASE_INLINE = 1 << 30 };
 
 /* The frames that "order" can place: one for each bit of wqe_extra.inline_frames. */

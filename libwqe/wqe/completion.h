@@ -56,7 +56,7 @@ enum wqe_completion_flags {
 	WQE_COMPLETION_CSUM_OK = 1 << 2,
 	WQE_COMPLETION_VLAN = 1 << 3,	   /* vlan_tag is valid */
 	WQE_COMPLETION_SOLICITED = 1 << 4, /* mlx5 */
-	WQE_COMPLETION_OTHER = 1 << 5, /* completes no request: a resize, say. Status is GENERAL */
+	WQE_COMPLETION_OTHER = 1 << 5, /* no queue retires it; status is GENERAL, but for a tag */
 
 	/* Striding receive queues */
 	WQE_COMPLETION_FILLER = 1 << 6, /* no packet: it only uses up strides */
@@ -66,9 +66,9 @@ enum wqe_completion_flags {
 struct wqe_completion {
 	enum wqe_status status;
 	/*
-	 * The request that was executed; for a receive, the sender's. mlx5 reports bind, local
-	 * invalidate and registration alike, as WQE_OP_REG_MR. After an error it is WQE_OP_NOP if
-	 * the CQE does not tell.
+	 * The request that was executed; for a receive, the sender's. mlx5 reports every UMR as
+	 * WQE_OP_REG_MR, both waits as WQE_OP_WAIT, and a failed operation on tags as
+	 * WQE_OP_TAG_SYNC. After an error it is WQE_OP_NOP if the CQE does not tell.
 	 */
 	enum wqe_op op;
 	uint32_t flags; /* enum wqe_completion_flags */

@@ -8,9 +8,11 @@
 #include "mlx5/cq.h"
 #include "mlx5/dc.h"
 #include "mlx5/doorbell.h"
+#include "mlx5/event.h"
 #include "mlx5/post.h"
 #include "mlx5/receive.h"
 #include "mlx5/rq.h"
+#include "mlx5/sequence.h"
 #include "mlx5/size.h"
 #include "mlx5/typed.h"
 

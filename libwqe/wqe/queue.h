@@ -25,6 +25,17 @@ enum wqe_caps {
 	WQE_CAP_TUNNELS = 1 << 6,      /* mlx5: it finds the inner headers of VXLAN or GRE itself */
 	WQE_CAP_PARSER = 1 << 7,       /* mlx5: checksums at the offsets of a struct wqe_parser */
 	WQE_CAP_PARSER_TSO = 1 << 8,   /* mlx5: TSO at them too */
+
+	/* mlx5. These too depend on how the QP was created */
+	WQE_CAP_CROSS_CHANNEL = 1 << 9, /* WQE_OP_WAIT and WQE_OP_SEND_ENABLE */
+	WQE_CAP_WAIT_TIME = 1 << 10,
+	WQE_CAP_COPY = 1 << 11,
+	WQE_CAP_TAGS = 1 << 12, /* the QP is connected to itself, and has a tag-matching SRQ */
+
+	/* mlx5: what a key can do to blocks */
+	WQE_CAP_BLOCK_SIGNATURE = 1 << 13,
+	WQE_CAP_CRYPTO_ONE_BLOCK = 1 << 14, /* a key may be no longer than one block */
+	WQE_CAP_CRYPTO = 1 << 15,
 };
 
 enum wqe_queue_flags {
@@ -79,7 +90,10 @@ struct wqe_sq_attr {
 	uint32_t port; /* likewise */
 	uint32_t qkey; /* MLX QPs: the QP's own, for requests whose Q_Key has bit 31 set */
 
-	uint64_t reserved[4];
+	union {
+		uint64_t reserved[4]; /* zero, but for what the member below takes */
+		uint64_t max_copy;    /* mlx5: bytes in a WQE_OP_COPY; 0 for 2 GiB */
+	};
 };
 
 /* mlx5: the fence that the device asks for on a registration. */

@@ -4,6 +4,7 @@
 #define WQE_WR_H
 
 #include "address.h"
+#include "extra.h"
 
 enum wqe_qp_type {
 	WQE_QP_RC,
@@ -35,14 +36,38 @@ enum wqe_op {
 	WQE_OP_SEND_MULTI,	 /* mlx5: each piece, then each gather entry, is one whole frame */
 	WQE_OP_NOP,		 /* no payload */
 	WQE_OP_RECV,		 /* for receive queues and SRQs */
+
+	/* mlx5 only. They send nothing, and have no payload but the gather entry named here */
+	WQE_OP_WAIT,	      /* extra->point: holds the queue until that CQE exists */
+	WQE_OP_WAIT_TIME,     /* extra->time: holds it until then */
+	WQE_OP_SEND_ENABLE,   /* extra->point: lets another send queue run */
+	WQE_OP_DUMP,	      /* imm, 0 unless for TLS: reads one gather entry, and drops it */
+	WQE_OP_COPY,	      /* extra->copy: copies one gather entry */
+	WQE_OP_CONFIGURE_KEY, /* extra->config */
+	WQE_OP_UPDATE_KEY,    /* extra->update */
+	WQE_OP_REVOKE_KEY,    /* extra->update: the key becomes free, and goes to that PD */
+	WQE_OP_SET_PSV,	      /* extra->psv */
+	WQE_OP_TAG_ADD,	      /* extra->tag; a gather entry for the message, or none */
+	WQE_OP_TAG_REMOVE,    /* extra->tag */
+	WQE_OP_TAG_SYNC,      /* extra->tag */
 };
 
-/* The first four have the values of mlx5's control segment, which saves translating them. */
+/* One more than the last operation. It grows from release to release. */
+#define WQE_OP_COUNT (WQE_OP_TAG_SYNC + 1)
+
+/*
+ * Unlike the adapter's numbers, these can be combined: a request waits for all that its fences
+ * name, and completes in the strongest way that it asks for.
+ */
 enum wqe_flags {
+	WQE_RAISE_EVENT = 1 << 0, /* mlx5: a CQE, and an event even if the CQ is not armed */
 	WQE_SOLICITED = 1 << 1,
-	WQE_FIRST_ERROR = 1 << 2, /* mlx5 raw Ethernet: no CQE if an earlier request has failed */
+	WQE_FIRST_ERROR = 1 << 2, /* mlx5: no CQE if an earlier request has failed */
 	WQE_SIGNALED = 1 << 3,
-	WQE_FENCE = 1 << 7,
+	WQE_FENCE_STRONG = 1 << 4, /* mlx5: waits until all earlier requests are complete */
+	WQE_FENCE_SMALL = 1 << 5,  /* mlx5: waits for earlier local work, such as a UMR */
+	WQE_FENCE_READS = 1 << 6,  /* mlx5: waits for earlier READs and atomics */
+	WQE_FENCE = 1 << 7,	   /* the fence of verbs; on mlx5 the last two together */
 	WQE_CSUM = 1 << 8,	   /* insert the IP and TCP or UDP checksums */
 	WQE_VLAN = 1 << 9,	   /* raw Ethernet: insert eth.vlan_tag as an 802.1Q tag */
 	WQE_VLAN_8021AD = 1 << 10, /* with WQE_VLAN: as an 802.1ad tag instead */
@@ -59,13 +84,18 @@ enum wqe_flags {
 	WQE_INTERLEAVED = 1 << 18,
 };
 
-/* The values of enum ibv_access_flags. */
+/* But for the last, the values of enum ibv_access_flags. */
 enum wqe_access {
 	WQE_ACCESS_LOCAL_WRITE = 1 << 0,
 	WQE_ACCESS_REMOTE_WRITE = 1 << 1,
 	WQE_ACCESS_REMOTE_READ = 1 << 2,
 	WQE_ACCESS_ATOMIC = 1 << 3,
 	WQE_ACCESS_ZERO_BASED = 1 << 5, /* windows only */
+
+	/* WQE_OP_UPDATE_KEY only: the adapter's writes, or its reads, may pass each other on the
+	   bus */
+	WQE_ACCESS_RELAXED_WRITE = 1 << 20,
+	WQE_ACCESS_RELAXED_READ = 1 << 21,
 };
 
 /* Laid out like struct ibv_sge. The address may be a bus address: libwqe never follows it. */
@@ -124,41 +154,6 @@ struct wqe_tso {
 	const void *header; /* Ethernet through TCP; the gather entries hold what follows */
 	uint32_t header_length;
 	uint16_t mss; /* TCP payload bytes in each packet */
-};
-
-/* Without its flag, a header is IPv4 or TCP. */
-enum wqe_parser_flags {
-	WQE_PARSER_INNER_IPV6 = 1 << 0,
-	WQE_PARSER_INNER_UDP = 1 << 1,
-	WQE_PARSER_OUTER_IPV6 = 1 << 4,
-	WQE_PARSER_OUTER_UDP = 1 << 5,
-};
-
-/*
- * Where the headers are in a tunnel that the adapter cannot parse. Each offset counts bytes from
- * the start of the frame as it is given, without the tag of WQE_VLAN. It is even, and at most 510
- * once that tag is added; 0 means that there is no such header, or that it does not matter.
- */
-struct wqe_parser {
-	uint16_t outer_l3;
-	uint16_t outer_l4;
-	uint16_t inner_l3;
-	uint16_t inner_l4;
-	uint32_t flags; /* enum wqe_parser_flags */
-};
-
-/*
- * The operands that a request has no room for. A member is read only if the request has the flag
- * named beside it, so this structure can grow at its end.
- */
-struct wqe_extra {
-	struct wqe_parser parser; /* WQE_PARSER */
-	uint32_t metadata; /* WQE_METADATA: a value that the adapter's flow tables can match */
-	/*
-	 * WQE_INTERLEAVED, for WQE_OP_SEND_MULTI: frame i is the next piece if bit i is set, and
-	 * otherwise the next gather entry.
-	 */
-	uint64_t inline_frames;
 };
 
 struct wqe_bind {
@@ -233,7 +228,7 @@ struct wqe_wr {
 	const struct wqe_reg *reg;
 	const struct wqe_mlx *mlx;
 	union {
-		uint64_t reserved[2]; /* zero, unless a flag asks for a member of *extra */
+		uint64_t reserved[2]; /* zero, unless a flag or the operation asks for *extra */
 		const struct wqe_extra *extra;
 	};
 };

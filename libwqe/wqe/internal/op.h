@@ -21,11 +21,33 @@ enum {
 
 	WQE_OPS_UC = WQE_OPS_DATAGRAM | WQE_OPS_WRITE | WQE_OPS_LOCAL,
 	WQE_OPS_RC = WQE_OPS_UC | WQE_OP_BIT(SEND_INV) | WQE_OPS_REMOTE,
+
+	/* mlx5's own */
+	WQE_OPS_WAIT = WQE_OP_BIT(WAIT) | WQE_OP_BIT(WAIT_TIME) | WQE_OP_BIT(SEND_ENABLE),
+	WQE_OPS_CONFIGURE = WQE_OP_BIT(CONFIGURE_KEY) | WQE_OP_BIT(UPDATE_KEY) |
+			    WQE_OP_BIT(REVOKE_KEY) | WQE_OP_BIT(SET_PSV),
+	WQE_OPS_TAG = WQE_OP_BIT(TAG_ADD) | WQE_OP_BIT(TAG_REMOVE) | WQE_OP_BIT(TAG_SYNC),
+
+	/* Of those that send nothing: which read wr->extra, and which take a gather entry */
+	WQE_OPS_EXTRA = WQE_OPS_WAIT | WQE_OP_BIT(COPY) | WQE_OPS_CONFIGURE | WQE_OPS_TAG,
+	WQE_OPS_ONE_ENTRY = WQE_OP_BIT(DUMP) | WQE_OP_BIT(COPY) | WQE_OP_BIT(TAG_ADD),
+
+	/* They neither depend on the WQE before them nor affect the next */
+	WQE_OPS_STATELESS = WQE_OP_BIT(NOP) | WQE_OPS_WAIT | WQE_OP_BIT(DUMP) | WQE_OP_BIT(COPY),
 };
+
+/* Only the operations before this can be usual: SENDs, WRITEs, READs and atomics. */
+enum { WQE_USUAL_OPS = WQE_OP_MASKED_FETCH_ADD + 1 };
 
 WQE_INLINE bool wqe_op_in(enum wqe_op op, uint32_t set)
 {
 	return set >> op & 1;
+}
+
+/* For any value of `op`. */
+WQE_INLINE bool wqe_op_sends(enum wqe_op op)
+{
+	return (uint32_t)op < WQE_USUAL_OPS || op == WQE_OP_TSO || op == WQE_OP_SEND_MULTI;
 }
 
 /* For SENDs, WRITEs, READs and atomics, which come in that order: the compiler can fold a range. */
@@ -37,7 +59,7 @@ WQE_INLINE bool wqe_op_in(enum wqe_op op, uint32_t set)
 WQE_INLINE uint8_t wqe_common_opcode(enum wqe_op op)
 {
 	/* In the order of enum wqe_op */
-	static const uint8_t opcodes[WQE_OP_RECV + 1] = {
+	static const uint8_t opcodes[WQE_OP_COUNT] = {
 		WQE_OPCODE_SEND,
 		WQE_OPCODE_SEND_IMM,
 		WQE_OPCODE_SEND_INVAL,

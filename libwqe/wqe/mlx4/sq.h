@@ -37,6 +37,7 @@ WQE_API int wqe_mlx4_sq_init(struct wqe_mlx4_sq *sq, const struct wqe_sq_attr *a
 	shape.stride = attr->stride;
 	shape.capacity = attr->depth - sq->headroom;
 	shape.max_wqe_size = attr->stride * sq->max_slots;
+	shape.mode_flags = 0;
 	wqe_sq_setup(&sq->core, attr, &shape);
 	/* The adapter finds IP headers in raw frames and in IP over InfiniBand, but not in RoCE. */
 	if (attr->type != WQE_QP_RAW &&

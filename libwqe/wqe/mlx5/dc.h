@@ -12,7 +12,7 @@
  * @to: the address vector, which is copied into the WQE; the target's key and number; a stream.
  * @payload: the bytes to send, from wqe_buffer(), wqe_inline() or their kin.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * Return: as wqe_mlx5_post().
  */
@@ -32,7 +32,7 @@ WQE_API int wqe_mlx5_dc_send(struct wqe_mlx5_sq *sq, struct wqe_dc to, struct wq
  * @payload: the bytes to send, from wqe_buffer(), wqe_inline() or their kin.
  * @imm: 32 bits, in host order, that the peer's completion carries.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * Return: as wqe_mlx5_post().
  */
@@ -54,7 +54,7 @@ WQE_API int wqe_mlx5_dc_send_imm(struct wqe_mlx5_sq *sq, struct wqe_dc to,
  * @payload: the bytes to send, from wqe_buffer(), wqe_inline() or their kin.
  * @remote: where the bytes go in the peer's memory, from wqe_remote_at().
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * The peer gets no completion.
  *
@@ -78,7 +78,7 @@ WQE_API int wqe_mlx5_dc_write(struct wqe_mlx5_sq *sq, struct wqe_dc to, struct w
  * @remote: where the bytes go in the peer's memory, from wqe_remote_at().
  * @imm: 32 bits, in host order, that the peer's completion carries.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * It uses up one of the peer's receives, but not that receive's buffers.
  *
@@ -103,7 +103,7 @@ WQE_API int wqe_mlx5_dc_write_imm(struct wqe_mlx5_sq *sq, struct wqe_dc to,
  * @payload: the buffers that get the bytes, from wqe_buffer() or wqe_gather(); at most 30.
  * @remote: where the bytes are in the peer's memory, from wqe_remote_at().
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * Return: as wqe_mlx5_post().
  */
@@ -126,7 +126,7 @@ WQE_API int wqe_mlx5_dc_read(struct wqe_mlx5_sq *sq, struct wqe_dc to, struct wq
  * @compare: the value that the word must have.
  * @swap: the value that it then gets.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * The queue needs WQE_CAP_ATOMICS.
  *
@@ -153,7 +153,7 @@ WQE_API int wqe_mlx5_dc_cmp_swap(struct wqe_mlx5_sq *sq, struct wqe_dc to,
  * @remote: the peer's word, aligned to 8 bytes, from wqe_remote_at().
  * @add: what to add, modulo 2^64.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * The queue needs WQE_CAP_ATOMICS.
  *

@@ -62,7 +62,9 @@ WQE_API int wqe_mlx5_shared_init(struct wqe_mlx5_shared *q, size_t size,
 	WQE_MEMSET(q, 0, wqe_mlx5_shared_size(sq->depth));
 	q->collapsed = options->flags & WQE_SHARED_COLLAPSED_CQ;
 	shape = wqe_mlx5_shape(sq->type);
-	shape.kind.ops &= ~(uint32_t)WQE_OPS_KEY;
+	shape.kind.ops &= ((1U << WQE_USUAL_OPS) - 1) | WQE_OPS_STATELESS;
+	/* The queue signals requests of its own accord, and needs their CQEs after an error too. */
+	shape.mode_flags &= ~(uint32_t)WQE_FIRST_ERROR;
 	/* Each block in flight may end in a CQE, and the CQ must not overflow. */
 	shape.capacity = q->collapsed ? sq->depth : wqe_min(sq->depth, cq->core.mask + 1);
 	/* So a signalled request always lies between a waiting one and the room that it needs. */
@@ -156,7 +158,7 @@ WQE_API int wqe_mlx5_shared_post_many(struct wqe_mlx5_shared *q, struct wqe_prod
  * @q: the shared queue of an RC or UC QP.
  * @me: this thread's producer, which gets the request's ticket.
  * @payload: the bytes to send, from wqe_buffer(), wqe_inline() or their kin.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: as for wqe_mlx5_send(), but not WQE_FIRST_ERROR.
  *
  * Return: as wqe_mlx5_shared_post().
  */
@@ -174,7 +176,7 @@ WQE_API int wqe_mlx5_shared_send(struct wqe_mlx5_shared *q, struct wqe_producer 
  * @me: this thread's producer, which gets the request's ticket.
  * @payload: the bytes to write, from wqe_buffer(), wqe_inline() or their kin.
  * @remote: where they go, from wqe_remote_at().
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: as for wqe_mlx5_send(), but not WQE_FIRST_ERROR.
  *
  * Return: as wqe_mlx5_shared_post().
  */
@@ -194,7 +196,7 @@ WQE_API int wqe_mlx5_shared_write(struct wqe_mlx5_shared *q, struct wqe_producer
  * @me: this thread's producer, which gets the request's ticket.
  * @payload: where the bytes go, from wqe_buffer() or wqe_gather().
  * @remote: where they are, from wqe_remote_at().
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: as for wqe_mlx5_send(), but not WQE_FIRST_ERROR.
  *
  * Return: as wqe_mlx5_shared_post().
  */
@@ -216,7 +218,7 @@ WQE_API int wqe_mlx5_shared_read(struct wqe_mlx5_shared *q, struct wqe_producer 
  * @remote: the word, aligned to 8, from wqe_remote_at().
  * @compare: the value that the word must have.
  * @swap: its new value if it has.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: as for wqe_mlx5_send(), but not WQE_FIRST_ERROR.
  *
  * Return: as wqe_mlx5_shared_post().
  */
@@ -239,7 +241,7 @@ WQE_API int wqe_mlx5_shared_cmp_swap(struct wqe_mlx5_shared *q, struct wqe_produ
  * @payload: one buffer of 8 bytes, that gets the word's old value.
  * @remote: the word, aligned to 8, from wqe_remote_at().
  * @add: what to add.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: as for wqe_mlx5_send(), but not WQE_FIRST_ERROR.
  *
  * Return: as wqe_mlx5_shared_post().
  */

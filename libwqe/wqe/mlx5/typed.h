@@ -2,7 +2,7 @@
 /*
  * mlx5's typed posts: a function for each operation. Each makes every check, and then either writes
  * the whole WQE or changes nothing. Ring the doorbell after one post or after many. XRC, TSO,
- * multi-packet sends and the operations on memory keys go through wqe_mlx5_post().
+ * multi-packet sends and the requests that send nothing go through wqe_mlx5_post().
  */
 #ifndef WQE_MLX5_TYPED_H
 #define WQE_MLX5_TYPED_H
@@ -15,7 +15,7 @@
  * @sq: the send queue of an RC or UC QP.
  * @payload: the bytes to send, from wqe_buffer(), wqe_inline() or their kin.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * The peer must have posted a receive for it.
  *
@@ -35,7 +35,7 @@ WQE_API int wqe_mlx5_send(struct wqe_mlx5_sq *sq, struct wqe_payload payload, ui
  * @payload: the bytes to send, from wqe_buffer(), wqe_inline() or their kin.
  * @imm: 32 bits, in host order, that the peer's completion carries.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * Return: as wqe_mlx5_post().
  */
@@ -54,7 +54,7 @@ WQE_API int wqe_mlx5_send_imm(struct wqe_mlx5_sq *sq, struct wqe_payload payload
  * @payload: the bytes to send, from wqe_buffer(), wqe_inline() or their kin.
  * @rkey: the key, which the peer can no longer be reached by once the message has arrived.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * Return: as wqe_mlx5_post().
  */
@@ -73,7 +73,7 @@ WQE_API int wqe_mlx5_send_inv(struct wqe_mlx5_sq *sq, struct wqe_payload payload
  * @payload: the bytes to send, from wqe_buffer(), wqe_inline() or their kin.
  * @remote: where the bytes go in the peer's memory, from wqe_remote_at().
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * The peer gets no completion.
  *
@@ -95,7 +95,7 @@ WQE_API int wqe_mlx5_write(struct wqe_mlx5_sq *sq, struct wqe_payload payload,
  * @remote: where the bytes go in the peer's memory, from wqe_remote_at().
  * @imm: 32 bits, in host order, that the peer's completion carries.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * It uses up one of the peer's receives, but not that receive's buffers.
  *
@@ -117,7 +117,7 @@ WQE_API int wqe_mlx5_write_imm(struct wqe_mlx5_sq *sq, struct wqe_payload payloa
  * @payload: the buffers that get the bytes, from wqe_buffer() or wqe_gather(); at most 30.
  * @remote: where the bytes are in the peer's memory, from wqe_remote_at().
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * Return: as wqe_mlx5_post().
  */
@@ -138,7 +138,7 @@ WQE_API int wqe_mlx5_read(struct wqe_mlx5_sq *sq, struct wqe_payload payload,
  * @compare: the value that the word must have.
  * @swap: the value that it then gets.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * The queue needs WQE_CAP_ATOMICS.
  *
@@ -163,7 +163,7 @@ WQE_API int wqe_mlx5_cmp_swap(struct wqe_mlx5_sq *sq, struct wqe_payload payload
  * @remote: the peer's word, aligned to 8 bytes, from wqe_remote_at().
  * @add: what to add, modulo 2^64.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * The queue needs WQE_CAP_ATOMICS.
  *
@@ -187,7 +187,7 @@ WQE_API int wqe_mlx5_fetch_add(struct wqe_mlx5_sq *sq, struct wqe_payload payloa
  * @remote: the peer's word, aligned to its size.
  * @operands: compare, swap, both masks, and size, which is 8 or 4.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * The queue needs WQE_CAP_MASKED_ATOMICS.
  *
@@ -211,7 +211,7 @@ WQE_API int wqe_mlx5_masked_cmp_swap(struct wqe_mlx5_sq *sq, struct wqe_payload 
  * @remote: the peer's word, aligned to its size.
  * @operands: add, boundary, and size, which is 8 or 4.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * The queue needs WQE_CAP_MASKED_ATOMICS.
  *
@@ -234,7 +234,7 @@ WQE_API int wqe_mlx5_masked_fetch_add(struct wqe_mlx5_sq *sq, struct wqe_payload
  * @to: the address vector, which is copied into the WQE; the QP number; and the Q_Key.
  * @payload: the bytes to send, from wqe_buffer(), wqe_inline() or their kin.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * It must fit the path's MTU.
  *
@@ -256,7 +256,7 @@ WQE_API int wqe_mlx5_ud_send(struct wqe_mlx5_sq *sq, struct wqe_ud to, struct wq
  * @payload: the bytes to send, from wqe_buffer(), wqe_inline() or their kin.
  * @imm: 32 bits, in host order, that the peer's completion carries.
  * @id: any value; the completion gives it back if the queue keeps ids.
- * @flags: WQE_SIGNALED, WQE_SOLICITED and WQE_FENCE, or 0.
+ * @flags: WQE_SOLICITED, and the fences and ways to complete of enum wqe_flags; or 0.
  *
  * Return: as wqe_mlx5_post().
  */

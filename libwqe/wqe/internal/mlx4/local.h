@@ -24,7 +24,8 @@ WQE_COLD int wqe_mlx4_post_local(struct wqe_mlx4_sq *sq, const struct wqe_wr *wr
 	uint8_t *wqe = wqe_mlx4_slot(sq, sq->core.head);
 	uint32_t opcode = WQE_OPCODE_NOP, size = WQE_UNIT;
 	struct wqe_mlx4_ctrl ctrl;
-	int err = wqe_check_local(&sq->core, wr);
+	struct wqe_message m;
+	int err = wqe_read_local(&sq->core, wr, &m);
 
 	if (err)
 		return err;
@@ -39,6 +40,8 @@ WQE_COLD int wqe_mlx4_post_local(struct wqe_mlx4_sq *sq, const struct wqe_wr *wr
 		opcode = WQE_MLX4_OPCODE_FAST_REG;
 		size += WQE_MLX4_FAST_REG_SIZE;
 		err = wqe_mlx4_check_reg(wr->reg);
+	} else if (wr->op != WQE_OP_NOP) {
+		err = WQE_ERR_BAD_OPCODE;
 	} else if (sq->core.transport == WQE_TRANSPORT_UD) {
 		size += WQE_MLX4_DATAGRAM_SIZE;
 	}

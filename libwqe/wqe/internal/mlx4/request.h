@@ -32,7 +32,7 @@ WQE_COLD int wqe_mlx4_post_any(struct wqe_mlx4_sq *sq, const struct wqe_wr *wr)
 	struct wqe_message m;
 	int err;
 
-	if ((uint32_t)wr->op >= WQE_OP_RECV || wqe_op_in(wr->op, WQE_OPS_LOCAL))
+	if (!wqe_op_sends(wr->op))
 		return wqe_mlx4_post_local(sq, wr);
 	err = wqe_read_request(&sq->core, wr, &m);
 	if (err)

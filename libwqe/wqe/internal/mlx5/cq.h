@@ -6,6 +6,7 @@
 #include "../../mlx5/cqe.h"
 #include "../../mlx5/rq.h"
 #include "../../mlx5/sq.h"
+#include "recv/event.h"
 #include "recv/packet.h"
 #include "recv/reader.h"
 #include "row.h"
@@ -151,7 +152,12 @@ WQE_OUTLINE int wqe_mlx5_poll_retire_each(struct wqe_mlx5_cq *cq, struct wqe_mlx
 WQE_COLD int wqe_mlx5_cq_parse(const struct wqe_cq *cq, const uint8_t *cqe,
 			       struct wqe_completion *done)
 {
-	return wqe_mlx5_cqe_parse(cqe - cq->cqe_offset, cq->entry_size, done);
+	const int err = wqe_mlx5_cqe_parse(cqe - cq->cqe_offset, cq->entry_size, done);
+
+	/* Such a message went to the tag's buffer, and has no slot of the SRQ to free. */
+	if (!err && wqe_mlx5_is_match(wqe_mlx5_tag_event(cqe)))
+		done->flags &= ~(uint32_t)WQE_COMPLETION_RECV;
+	return err;
 }
 
 WQE_INLINE int wqe_mlx5_cq_purge_by(struct wqe_mlx5_cq *cq, bool by_user_index, uint32_t number,

@@ -18,9 +18,26 @@ WQE_INLINE int wqe_mlx5_cqe_offset(size_t entry_size)
 
 WQE_INLINE enum wqe_op wqe_mlx5_op(uint32_t opcode)
 {
-	if (opcode == WQE_MLX5_OPCODE_UMR)
+	switch (opcode) {
+	case WQE_MLX5_OPCODE_UMR:
 		return WQE_OP_REG_MR;
-	return opcode == WQE_MLX5_OPCODE_MULTI_PACKET ? WQE_OP_SEND_MULTI : wqe_common_op(opcode);
+	case WQE_MLX5_OPCODE_MULTI_PACKET:
+		return WQE_OP_SEND_MULTI;
+	case WQE_MLX5_OPCODE_WAIT:
+		return WQE_OP_WAIT;
+	case WQE_MLX5_OPCODE_SEND_ENABLE:
+		return WQE_OP_SEND_ENABLE;
+	case WQE_MLX5_OPCODE_DUMP:
+		return WQE_OP_DUMP;
+	case WQE_MLX5_OPCODE_MMO:
+		return WQE_OP_COPY;
+	case WQE_MLX5_OPCODE_SET_PSV:
+		return WQE_OP_SET_PSV;
+	case WQE_MLX5_OPCODE_TAG_MATCHING:
+		return WQE_OP_TAG_SYNC;
+	default:
+		return wqe_common_op(opcode);
+	}
 }
 
 /* What every CQE tells. */

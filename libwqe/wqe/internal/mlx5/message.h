@@ -34,12 +34,6 @@ WQE_INLINE uint32_t wqe_mlx5_destination_size(const struct wqe_message *m)
 	return m->usual ? (uint32_t)WQE_MLX5_AV_SIZE : wqe_mlx5_av_size(wqe_message_av(m));
 }
 
-/* The adapter has one field for both ways to complete, and a CQE for certain is the stronger. */
-WQE_INLINE uint32_t wqe_mlx5_first_error(const struct wqe_sq *sq, uint32_t flags)
-{
-	return (flags | sq->signal) & WQE_SIGNALED ? 0 : flags & WQE_FIRST_ERROR;
-}
-
 /* What the message puts into the control segment. Its plain flags have the adapter's values. */
 WQE_INLINE struct wqe_mlx5_ctrl wqe_mlx5_ctrl_of(const struct wqe_sq *sq,
 						 const struct wqe_message *m)
@@ -52,8 +46,8 @@ WQE_INLINE struct wqe_mlx5_ctrl wqe_mlx5_ctrl_of(const struct wqe_sq *sq,
 							       WQE_MLX5_OPMOD_ATOMIC_8;
 	ctrl.fm_ce_se = m->usual && m->transport != WQE_TRANSPORT_RAW ? m->flags :
 									m->flags & WQE_PLAIN_FLAGS;
-	if (wqe_has_rare_flags(m))
-		ctrl.fm_ce_se |= wqe_mlx5_first_error(sq, m->flags);
+	if (!m->usual && WQE_UNLIKELY(m->flags & WQE_MODE_FLAGS))
+		ctrl.fm_ce_se = wqe_mlx5_modes(m->flags | sq->signal);
 	ctrl.stream = m->transport == WQE_TRANSPORT_DC ? m->dc->stream : 0;
 	ctrl.imm = m->imm;
 	return ctrl;

@@ -6,7 +6,7 @@
 #ifndef WQE_INTERNAL_MLX5_REQUEST_H
 #define WQE_INTERNAL_MLX5_REQUEST_H
 
-#include "local.h"
+#include "local/post.h"
 #include "typed.h"
 
 WQE_INLINE int wqe_mlx5_encode_request(struct wqe_mlx5_sq *sq, const struct wqe_wr *wr,
@@ -31,7 +31,7 @@ WQE_COLD int wqe_mlx5_post_any(struct wqe_mlx5_sq *sq, const struct wqe_wr *wr)
 	struct wqe_message m;
 	int err;
 
-	if ((uint32_t)wr->op >= WQE_OP_RECV || wqe_op_in(wr->op, WQE_OPS_LOCAL))
+	if (!wqe_op_sends(wr->op))
 		return wqe_mlx5_post_local(sq, wr);
 	err = wqe_read_request(&sq->core, wr, &m);
 	if (err)

@@ -95,13 +95,14 @@ WQE_OUTLINE void wqe_mlx5_seal(struct wqe_mlx5_sq *sq)
 {
 	const struct wqe_mlx5_cursor wqe = wqe_mlx5_cursor_at_last(sq);
 	const uint32_t fm_ce_se = (uint32_t)wqe_get(sq->last, WQE_MLX5_CTRL_FM_CE_SE);
-	const bool is_umr = wqe_get(sq->last, WQE_MLX5_CTRL_OPCODE) == WQE_MLX5_OPCODE_UMR;
+	const uint32_t opcode = (uint32_t)wqe_get(sq->last, WQE_MLX5_CTRL_OPCODE);
+	const bool changes_key = opcode == WQE_MLX5_OPCODE_UMR || opcode == WQE_MLX5_OPCODE_SET_PSV;
 
 	wqe_store_field(sq->last, WQE_MLX5_CTRL_FM_CE_SE, wqe_mlx5_with_fence(sq, fm_ce_se));
 	if (sq->core.flags & WQE_QUEUE_SIGNATURE)
 		wqe_mlx5_sign(&wqe);
 	/* The next WQE may use the key, so it has to wait until the adapter has changed it. */
-	sq->pending_fence = is_umr ? WQE_MLX5_FENCE_SMALL : 0;
+	sq->pending_fence = changes_key ? WQE_MLX5_FENCE_SMALL : 0;
 	wqe_mlx5_set_limit(sq);
 }
 

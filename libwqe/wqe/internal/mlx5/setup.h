@@ -20,20 +20,19 @@ WQE_INLINE struct wqe_sq_shape wqe_mlx5_shape(enum wqe_qp_type type)
 {
 	enum {
 		UD = WQE_OPS_DATAGRAM | WQE_OP_BIT(NOP),
-		RAW = WQE_OP_BIT(SEND) | WQE_OP_BIT(TSO) | WQE_OP_BIT(SEND_MULTI) | WQE_OP_BIT(NOP),
+		RAW = WQE_OP_BIT(SEND) | WQE_OP_BIT(TSO) | WQE_OP_BIT(SEND_MULTI) |
+		      (WQE_OPS_STATELESS & ~WQE_OP_BIT(COPY)),
+		DC = WQE_OPS_RC | WQE_OP_BIT(DUMP) | WQE_OP_BIT(COPY),
+		RC = WQE_OPS_RC | WQE_OPS_STATELESS | WQE_OPS_CONFIGURE | WQE_OPS_TAG,
 	};
 	/* In the order of enum wqe_qp_type */
 	static const struct wqe_sq_kind kinds[] = {
-		{ WQE_TRANSPORT_CONNECTED, WQE_OPS_RC },
-		{ WQE_TRANSPORT_CONNECTED, WQE_OPS_UC },
-		{ WQE_TRANSPORT_UD, UD },
-		{ WQE_TRANSPORT_XRC, WQE_OPS_RC },
-		{ WQE_TRANSPORT_RAW, RAW },
-		{ WQE_TRANSPORT_DC, WQE_OPS_RC },
-		{ WQE_TRANSPORT_UD, UD },
-		{ WQE_TRANSPORT_UD, UD },
+		{ WQE_TRANSPORT_CONNECTED, RC }, { WQE_TRANSPORT_CONNECTED, WQE_OPS_UC },
+		{ WQE_TRANSPORT_UD, UD },	 { WQE_TRANSPORT_XRC, WQE_OPS_RC },
+		{ WQE_TRANSPORT_RAW, RAW },	 { WQE_TRANSPORT_DC, DC },
+		{ WQE_TRANSPORT_UD, UD },	 { WQE_TRANSPORT_UD, UD },
 	};
-	struct wqe_sq_shape shape = { kinds[type], WQE_BLOCK, 0, 0 };
+	struct wqe_sq_shape shape = { kinds[type], WQE_BLOCK, 0, 0, WQE_MODE_FLAGS };
 
 	return shape;
 }

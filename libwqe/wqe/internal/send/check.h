@@ -9,7 +9,10 @@
 #include "sq.h"
 
 enum {
+	/* They have the values of mlx5's control segment, which saves translating them. */
 	WQE_PLAIN_FLAGS = WQE_SOLICITED | WQE_SIGNALED | WQE_FENCE,
+	WQE_MODE_FLAGS = WQE_RAISE_EVENT | WQE_FIRST_ERROR | WQE_FENCE_STRONG | WQE_FENCE_SMALL |
+			 WQE_FENCE_READS,
 	WQE_VLAN_FLAGS = WQE_VLAN | WQE_VLAN_8021AD,
 	WQE_KNOWN_FLAGS = WQE_PLAIN_FLAGS | WQE_VLAN_FLAGS | (int)WQE_CSUM,
 	WQE_CSUM_FLAGS =
@@ -28,7 +31,7 @@ enum {
 
 WQE_INLINE int wqe_check_op(const struct wqe_sq *sq, enum wqe_op op)
 {
-	if ((uint32_t)op > WQE_OP_RECV || !wqe_op_in(op, sq->ops))
+	if ((uint32_t)op >= WQE_OP_COUNT || !wqe_op_in(op, sq->ops))
 		return WQE_ERR_BAD_OPCODE;
 	if (wqe_op_in(op, WQE_OPS_PLAIN_ATOMIC) && !(sq->caps & WQE_CAP_ATOMICS))
 		return WQE_ERR_NO_ATOMICS;
@@ -50,14 +53,14 @@ WQE_COLD int wqe_refusal(const struct wqe_sq *sq, enum wqe_op op, int err)
 
 WQE_INLINE int wqe_check_flags(const struct wqe_sq *sq, const struct wqe_message *m)
 {
-	const uint32_t flags = m->flags;
+	const uint32_t flags = m->flags & ~(m->usual ? 0 : sq->mode_flags);
 	const uint32_t rare = !m->usual && m->transport == WQE_TRANSPORT_RAW ? WQE_RARE_FLAGS : 0;
 
 	if (WQE_LIKELY(!(flags & ~(uint32_t)WQE_PLAIN_FLAGS)))
 		return 0;
 	if (m->usual && m->transport != WQE_TRANSPORT_RAW)
 		return WQE_UNUSUAL;
-	if (flags & ~(WQE_KNOWN_FLAGS | rare) || wqe_op_in(m->op, WQE_OPS_LOCAL))
+	if (flags & ~(WQE_KNOWN_FLAGS | rare) || !wqe_op_sends(m->op))
 		return WQE_ERR_BAD_FLAGS;
 	if (flags & WQE_CSUM && !(sq->caps & WQE_CAP_CSUM))
 		return WQE_ERR_NO_CSUM;

@@ -52,7 +52,7 @@ struct wqe_message {
 	const struct wqe_ud *ud;
 	const struct wqe_dc *dc;
 	const struct wqe_eth *eth;     /* may be NULL */
-	const struct wqe_extra *extra; /* NULL unless a flag asks for it */
+	const struct wqe_extra *extra; /* NULL unless a flag or the operation asks for it */
 
 	int stray; /* the error for a destination of another kind in the request, or 0 */
 

@@ -47,7 +47,7 @@ WQE_INLINE struct wqe_message wqe_message_of(const struct wqe_wr *wr, enum wqe_o
 /* SENDs, WRITEs, READs and atomics come first in enum wqe_op. */
 WQE_INLINE bool wqe_is_message(enum wqe_op op)
 {
-	return (uint32_t)op <= WQE_OP_MASKED_FETCH_ADD;
+	return (uint32_t)op < WQE_USUAL_OPS;
 }
 
 /* Whether the request has exactly so many pieces and gather entries, in one comparison. */
@@ -112,19 +112,32 @@ WQE_INLINE int wqe_check_request(const struct wqe_wr *wr, struct wqe_message *m)
 	return 0;
 }
 
-/* All that both families demand of an operation that sends nothing, and so has no destination. */
-WQE_INLINE int wqe_check_local(const struct wqe_sq *sq, const struct wqe_wr *wr)
+/*
+ * All that both families demand of an operation that sends nothing, and so has no destination.
+ * Fills *m.
+ */
+WQE_INLINE int wqe_read_local(const struct wqe_sq *sq, const struct wqe_wr *wr,
+			      struct wqe_message *m)
 {
-	struct wqe_message m = wqe_message_of(wr, wr->op, sq->transport);
-	int err = wr->reserved[0] | wr->reserved[1] ? WQE_ERR_RESERVED : wqe_check_op(sq, m.op);
+	const bool has_extra = (uint32_t)wr->op < WQE_OP_COUNT && wqe_op_in(wr->op, WQE_OPS_EXTRA);
+	int err = !has_extra && wr->reserved[0] | wr->reserved[1] ? WQE_ERR_RESERVED :
+								    wqe_check_op(sq, wr->op);
 
+	*m = wqe_message_of(wr, wr->op, sq->transport);
 	if (!err)
-		err = wqe_check_flags(sq, &m);
+		err = wqe_check_flags(sq, m);
 	if (err)
 		return err;
-	if (m.num_pieces || m.num_sge)
-		return m.num_pieces ? WQE_ERR_BAD_INLINE : WQE_ERR_TOO_MANY_SGE;
-	return m.transport == WQE_TRANSPORT_XRC && m.srqn > WQE_MAX_QPN ? WQE_ERR_RANGE : 0;
+	if (m->num_pieces)
+		return WQE_ERR_BAD_INLINE;
+	if (m->num_sge > wqe_op_in(m->op, WQE_OPS_ONE_ENTRY))
+		return WQE_ERR_TOO_MANY_SGE;
+	if ((m->num_sge && !m->sg) || (has_extra && !wr->extra))
+		return WQE_ERR_INVALID;
+	m->extra = has_extra ? wr->extra : NULL;
+	m->length = m->num_sge ? m->sg->length : 0;
+	m->imm = m->op == WQE_OP_DUMP ? wr->imm : 0;
+	return m->transport == WQE_TRANSPORT_XRC && m->srqn > WQE_MAX_QPN ? WQE_ERR_RANGE : 0;
 }
 
 /* All that both families demand of a request that sends something. Fills *m. */

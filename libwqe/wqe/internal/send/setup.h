@@ -9,14 +9,14 @@
 /* What both families demand of a send queue's description. */
 WQE_INLINE int wqe_sq_check_attr(const struct wqe_sq_attr *attr, uint32_t known_flags)
 {
-	if (attr->reserved[0] | attr->reserved[1] | attr->reserved[2] | attr->reserved[3])
+	if (attr->reserved[1] | attr->reserved[2] | attr->reserved[3])
 		return WQE_ERR_RESERVED;
 	if ((uint32_t)attr->type > WQE_QP_GSI || (uint32_t)attr->link > WQE_LINK_ETHERNET ||
 	    !attr->doorbell)
 		return WQE_ERR_INVALID;
 	if (attr->flags & ~(known_flags | WQE_QUEUE_SIGNAL_ALL | WQE_QUEUE_NO_SIMD))
 		return WQE_ERR_BAD_FLAGS;
-	if (attr->qpn > WQE_MAX_QPN)
+	if (attr->qpn > WQE_MAX_QPN || attr->max_copy > WQE_MAX_MESSAGE)
 		return WQE_ERR_RANGE;
 	if ((uintptr_t)attr->ring % WQE_BLOCK)
 		return WQE_ERR_MISALIGNED;
@@ -37,6 +37,7 @@ struct wqe_sq_shape {
 	uint32_t stride;
 	uint32_t capacity;
 	uint32_t max_wqe_size;
+	uint32_t mode_flags;
 };
 
 /* *sq starts as zeros. */
@@ -60,11 +61,13 @@ WQE_INLINE void wqe_sq_setup(struct wqe_sq *sq, const struct wqe_sq_attr *attr,
 	sq->max_wqe_size =
 		wqe_limit_or(attr->max_wqe_size, wqe_min(shape->max_wqe_size, WQE_MAX_SIZE));
 	sq->max_message = wqe_limit_or(attr->max_message, WQE_MAX_MESSAGE);
+	sq->max_copy = wqe_limit_or((uint32_t)attr->max_copy, WQE_MAX_MESSAGE);
+	sq->mode_flags = shape->mode_flags;
 	sq->caps = attr->caps;
 	sq->flags = attr->flags;
 	sq->simd = attr->flags & WQE_QUEUE_NO_SIMD ? WQE_SIMD_NONE : wqe_simd_detect();
 	sq->doorbell = attr->doorbell;
-	for (int op = 0; op <= WQE_OP_RECV; op++)
+	for (int op = 0; op < WQE_USUAL_OPS; op++)
 		if (sq->max_sge && !wqe_check_op(sq, (enum wqe_op)op))
 			sq->longest[sq->transport][op] =
 				wqe_min(sq->max_message, WQE_FIELD_MAX(WQE_DATA_BYTE_COUNT));

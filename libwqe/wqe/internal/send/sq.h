@@ -37,7 +37,7 @@ struct wqe_sq {
 	bool detour; /* the next WQE needs more than its bytes in a slot; the family says what */
 
 	/* By transport and operation, the longest usual payload; 0 where nothing is usual. */
-	uint32_t longest[WQE_TRANSPORT_MLX + 1][WQE_OP_RECV + 1];
+	uint32_t longest[WQE_TRANSPORT_MLX + 1][WQE_USUAL_OPS];
 
 	uint32_t max_inline;
 	uint32_t max_sge;
@@ -51,6 +51,8 @@ struct wqe_sq {
 	uint32_t stride;
 	uint32_t stride_shift;
 	struct wqe_register *doorbell;
+	uint32_t max_copy;
+	uint32_t mode_flags; /* those of WQE_MODE_FLAGS that the queue takes */
 };
 
 WQE_INLINE uint32_t wqe_sq_outstanding_requests(const struct wqe_sq *sq)

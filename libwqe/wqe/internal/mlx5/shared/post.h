@@ -7,6 +7,7 @@
 #define WQE_INTERNAL_MLX5_SHARED_POST_H
 
 #include "../../send/request.h"
+#include "../local/stateless.h"
 #include "../message.h"
 #include "wait.h"
 
@@ -94,14 +95,18 @@ WQE_INLINE void wqe_mlx5_shared_put(const struct wqe_mlx5_shared *q, const struc
 
 	if (size <= WQE_BLOCK)
 		cursor = wqe_mlx5_flat(wqe_mlx5_shared_block(q, start), 0);
+	if (!wqe_is_message(m->op))
+		wqe_mlx5_name_local(&ctrl, m->op);
 	ctrl.index = (uint32_t)start;
 	ctrl.ds = size / WQE_UNIT;
 	/* No producer knows what the others signal, yet only a CQE makes room. */
 	ctrl.fm_ce_se |=
 		(start ^ end) >= q->signal_interval ? (uint32_t)WQE_SIGNALED : q->core.signal;
 	wqe_mlx5_put_ctrl((uint8_t *)wqe_mlx5_next(&cursor), &ctrl, q->bell.qpn_bits);
-	if (m->op == WQE_OP_NOP)
+	if (!wqe_is_message(m->op)) {
+		wqe_mlx5_put_stateless(&cursor, m);
 		return;
+	}
 	wqe_mlx5_put_destination(&cursor, m);
 	wqe_mlx5_put_operands(&cursor, m);
 }
@@ -110,8 +115,7 @@ WQE_INLINE void wqe_mlx5_shared_put(const struct wqe_mlx5_shared *q, const struc
 WQE_INLINE void wqe_mlx5_shared_publish(struct wqe_mlx5_shared *q, const struct wqe_producer *me,
 					uint64_t start, uint64_t end)
 {
-	/* Another thread may ring for these WQEs, and a barrier there would not cover them.
-	 */
+	/* Another thread may ring for these WQEs, and its barrier would not cover them. */
 	WQE_BARRIER_TO_DEVICE();
 	wqe_lanes_meet(me->lanes);
 	if (wqe_lanes_lead(me->lanes))
@@ -164,11 +168,16 @@ WQE_INLINE int wqe_mlx5_shared_read_request(const struct wqe_sq *core, const str
 {
 	int err;
 
+	*size = 0;
+	if (!wqe_is_message(wr->op)) {
+		err = wqe_read_local(core, wr, m);
+		if (err)
+			return err;
+		*size = wqe_mlx5_local_form(m->op).ds * WQE_UNIT;
+		return *size > core->max_wqe_size ? WQE_ERR_WQE_TOO_LARGE :
+						    wqe_mlx5_check_stateless(core, m);
+	}
 	*m = wqe_message_of(wr, wr->op, core->transport);
-	*size = WQE_UNIT;
-	/* Of the others, the queue takes only a NOP. */
-	if (!wqe_is_message(wr->op))
-		return wqe_check_local(core, wr);
 	err = wqe_check_request(wr, m);
 	return WQE_UNLIKELY(err) ? err : wqe_mlx5_shared_check(core, m, size);
 }
