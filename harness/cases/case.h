@@ -5,11 +5,12 @@
 
 #include <wqe/queue.h>
 
-/* What a case's device can do unless it says otherwise: everything. */
+/* What a case's device can do unless it says otherwise: everything, and crypto on many blocks. */
 #define CASE_ALL_CAPS                                                                    \
 	(WQE_CAP_ATOMICS | WQE_CAP_MASKED_ATOMICS | WQE_CAP_CSUM | WQE_CAP_VLAN_INSERT | \
 	 WQE_CAP_MULTI_PACKET | WQE_CAP_COMPACT_AV | WQE_CAP_TUNNELS | WQE_CAP_PARSER |  \
-	 WQE_CAP_PARSER_TSO)
+	 WQE_CAP_PARSER_TSO | WQE_CAP_CROSS_CHANNEL | WQE_CAP_WAIT_TIME | WQE_CAP_COPY | \
+	 WQE_CAP_TAGS | WQE_CAP_BLOCK_SIGNATURE | WQE_CAP_CRYPTO)
 
 /* Bytes of a raw frame that mlx5 wants inline unless the device says otherwise. */
 #define CASE_INLINE_L2 18

@@ -40,6 +40,8 @@ static const char *misplaced_key(const struct queue_plan *plan)
 
 	if (qp->after_umr && !(send && plan->family == WQE_MLX5))
 		return "qp.after_umr is for mlx5 send queues";
+	if (qp->attr.max_copy && !(send && plan->family == WQE_MLX5))
+		return "qp.max_copy is for mlx5 send queues";
 	if (qp->after_umr && qp->pending)
 		return "qp.after_umr and qp.pending exclude each other";
 	if (qp->attr.page_size && !(send && plan->family == WQE_MLX4))

@@ -42,6 +42,13 @@ static const struct name caps[] = {
 	{ "tunnels", WQE_CAP_TUNNELS },
 	{ "parser", WQE_CAP_PARSER },
 	{ "parser_tso", WQE_CAP_PARSER_TSO },
+	{ "cross_channel", WQE_CAP_CROSS_CHANNEL },
+	{ "wait_time", WQE_CAP_WAIT_TIME },
+	{ "copy", WQE_CAP_COPY },
+	{ "tags", WQE_CAP_TAGS },
+	{ "block_signature", WQE_CAP_BLOCK_SIGNATURE },
+	{ "crypto", WQE_CAP_CRYPTO },
+	{ "crypto_one_block", WQE_CAP_CRYPTO_ONE_BLOCK },
 	{ 0 },
 };
 
@@ -61,6 +68,7 @@ static const struct member numbers[] = {
 	ATTR(max_tso_header, MEMBER_OPTIONAL),
 	ATTR(max_wqe_size, MEMBER_OPTIONAL),
 	ATTR(max_message, MEMBER_OPTIONAL),
+	ATTR(max_copy, MEMBER_OPTIONAL | MEMBER_HEX),
 	ATTR(page_size, MEMBER_OPTIONAL),
 	ATTR(pd, MEMBER_OPTIONAL),
 	ATTR(port, MEMBER_OPTIONAL),

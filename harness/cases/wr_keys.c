@@ -21,6 +21,18 @@ const struct name case_ops[] = {
 	{ "nop", WQE_OP_NOP },
 	{ "recv", WQE_OP_RECV },
 	{ "srq_recv", CASE_OP_SRQ_RECV },
+	{ "wait", WQE_OP_WAIT },
+	{ "wait_time", WQE_OP_WAIT_TIME },
+	{ "send_enable", WQE_OP_SEND_ENABLE },
+	{ "dump", WQE_OP_DUMP },
+	{ "copy", WQE_OP_COPY },
+	{ "configure_key", WQE_OP_CONFIGURE_KEY },
+	{ "update_key", WQE_OP_UPDATE_KEY },
+	{ "revoke_key", WQE_OP_REVOKE_KEY },
+	{ "set_psv", WQE_OP_SET_PSV },
+	{ "tag_add", WQE_OP_TAG_ADD },
+	{ "tag_remove", WQE_OP_TAG_REMOVE },
+	{ "tag_sync", WQE_OP_TAG_SYNC },
 	{ 0 },
 };
 
@@ -28,7 +40,11 @@ const struct name wr_flags[] = {
 	{ "signaled", WQE_SIGNALED },
 	{ "solicited", WQE_SOLICITED },
 	{ "fence", WQE_FENCE },
+	{ "fence_small", WQE_FENCE_SMALL },
+	{ "fence_reads", WQE_FENCE_READS },
+	{ "fence_strong", WQE_FENCE_STRONG },
 	{ "first_error", WQE_FIRST_ERROR },
+	{ "raise_event", WQE_RAISE_EVENT },
 	{ "csum", WQE_CSUM },
 	{ "csum_l3", WQE_CSUM_L3 },
 	{ "csum_l4", WQE_CSUM_L4 },
@@ -42,7 +58,8 @@ const struct name wr_flags[] = {
 const struct name wr_access[] = {
 	{ "local_write", WQE_ACCESS_LOCAL_WRITE },   { "remote_read", WQE_ACCESS_REMOTE_READ },
 	{ "remote_write", WQE_ACCESS_REMOTE_WRITE }, { "atomic", WQE_ACCESS_ATOMIC },
-	{ "zero_based", WQE_ACCESS_ZERO_BASED },     { 0 },
+	{ "zero_based", WQE_ACCESS_ZERO_BASED },     { "relaxed_write", WQE_ACCESS_RELAXED_WRITE },
+	{ "relaxed_read", WQE_ACCESS_RELAXED_READ }, { 0 },
 };
 
 #define SWAPS (OP(CMP_SWAP) | OP(MASKED_CMP_SWAP))
@@ -52,7 +69,7 @@ const struct name wr_access[] = {
 #define WR(key, member, ...) MEMBER(key, struct wqe_wr, member, __VA_ARGS__)
 
 const struct member wr_numbers[] = {
-	WR("imm", imm, MEMBER_PLAIN, OP(SEND_IMM) | OP(WRITE_IMM)),
+	WR("imm", imm, MEMBER_PLAIN, OP(SEND_IMM) | OP(WRITE_IMM) | OP(DUMP)),
 	WR("invalidate_rkey", invalidate_rkey, MEMBER_HEX, OP(SEND_INV) | OP(LOCAL_INV)),
 	WR("remote_addr", remote.addr, MEMBER_HEX, REMOTE),
 	WR("rkey", remote.rkey, MEMBER_HEX, REMOTE),
@@ -85,8 +102,6 @@ const struct member tso_numbers[] = {
 	WR("mss", tso.mss, MEMBER_PLAIN),
 	{ 0 },
 };
-
-#define OF(type, name, style) MEMBER(#name, struct type, name, style)
 
 const struct member sge_numbers[] = {
 	OF(wqe_sge, addr, MEMBER_HEX),

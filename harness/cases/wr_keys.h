@@ -17,6 +17,9 @@ enum { CASE_MAX_ORDER = 64 };
 #define OP(name) (1U << WQE_OP_##name)
 #define ON_XRC (1U << 31)
 
+/* A row whose key is its member's name. */
+#define OF(type, name, ...) MEMBER(#name, struct type, name, __VA_ARGS__)
+
 extern const struct name wr_flags[], wr_access[], wr_translations[], wr_parser_flags[];
 
 /* Members of struct wqe_wr. */

@@ -1,19 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* Reads a work request from the "wr" object of a case. */
-#include <stdalign.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "cases/operands.h"
+#include "cases/storage.h"
 #include "cases/wr_keys.h"
 
 #define MAX_HEAD 256 /* bytes of a frame's start that are kept; no family reads as many */
-
-/* One allocation of a request. */
-struct case_storage {
-	struct case_storage *next;
-	alignas(max_align_t) uint8_t bytes[];
-};
 
 struct reader {
 	struct object o; /* "wr" itself */
@@ -22,28 +16,9 @@ struct reader {
 	struct wqe_wr *wr;
 };
 
-void case_wr_free(struct case_wr *wr)
-{
-	while (wr->storage) {
-		struct case_storage *first = wr->storage;
-
-		wr->storage = first->next;
-		free(first);
-	}
-}
-
-/* Zeroed memory that lives as long as the request. */
 static void *allocate(struct reader *r, size_t size)
 {
-	struct case_storage *storage = calloc(1, sizeof(*storage) + size);
-
-	if (!storage) {
-		object_fail(&r->o, "op", "out of memory");
-		return NULL;
-	}
-	storage->next = r->request->storage;
-	r->request->storage = storage;
-	return storage->bytes;
+	return case_allocate(r->request, &r->o, size);
 }
 
 static struct wqe_piece read_bytes(struct reader *r, struct object *o, const char *key,
@@ -240,9 +215,11 @@ static void read_extra(struct reader *r)
 	const uint32_t flags = (object_get(&r->o, "parser") ? WQE_PARSER : 0) |
 			       (object_get(&r->o, "metadata") ? WQE_METADATA : 0) |
 			       (object_get(&r->o, "order") ? WQE_INTERLEAVED : 0);
-	struct wqe_extra *extra = flags ? allocate(r, sizeof(*extra)) : NULL;
+	struct wqe_extra *extra =
+		flags || operands_key(r->wr->op) ? allocate(r, sizeof(*extra)) : NULL;
 	struct object o;
 
+	operands_read(&r->o, r->request, extra);
 	if (!extra)
 		return;
 	if (object_child(&r->o, "parser", &o)) {

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* Writes a work request as the "wr" object of a case. */
+#include "cases/operands.h"
 #include "cases/wr_keys.h"
 
-#define WITHOUT_PAYLOAD (OP(LOCAL_INV) | OP(BIND_MW) | OP(REG_MR) | OP(NOP))
-#define WITHOUT_DESTINATION (WITHOUT_PAYLOAD | OP(RECV))
+#define WITHOUT_PAYLOAD                                                                        \
+	(OP(LOCAL_INV) | OP(BIND_MW) | OP(REG_MR) | OP(NOP) | OP(WAIT) | OP(WAIT_TIME) |       \
+	 OP(SEND_ENABLE) | OP(CONFIGURE_KEY) | OP(UPDATE_KEY) | OP(REVOKE_KEY) | OP(SET_PSV) | \
+	 OP(TAG_REMOVE) | OP(TAG_SYNC))
+#define WITHOUT_DESTINATION (WITHOUT_PAYLOAD | OP(RECV) | OP(DUMP) | OP(COPY) | OP(TAG_ADD))
 
 static json_t *pieces_json(const struct wqe_wr *wr)
 {
@@ -135,7 +139,7 @@ static void add_destination(json_t *json, const struct case_wr *request, enum wq
 json_t *case_wr_json(const struct case_wr *wr, enum wqe_qp_type type)
 {
 	const struct wqe_wr *w = &wr->wr;
-	uint32_t op = w->op <= WQE_OP_RECV ? 1U << w->op : 0;
+	uint32_t op = (uint32_t)w->op < WQE_OP_COUNT ? 1U << w->op : 0;
 	bool all_inline = w->num_pieces && !w->num_sge;
 	json_t *json = json_pack(
 		"{soso}", "op", value_choice(case_ops, wr->srq ? CASE_OP_SRQ_RECV : w->op), "flags",
@@ -154,6 +158,7 @@ json_t *case_wr_json(const struct case_wr *wr, enum wqe_qp_type type)
 	if (w->op == WQE_OP_REG_MR && w->reg)
 		json_object_set_new(json, "reg", reg_json(w->reg));
 	add_extra(json, w);
+	operands_write(json, w);
 	if (w->num_pieces)
 		json_object_set_new(json, "data", pieces_json(w));
 	if (w->num_sge || !(w->num_pieces || op & WITHOUT_PAYLOAD))
