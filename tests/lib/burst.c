@@ -80,7 +80,7 @@ TEST_BOTH(a_faulty_burst_has_its_own_error)
 		{ { .op = WQE_OP_FETCH_ADD, .count = 2, .items = items }, WQE_ERR_INVALID },
 		{ { .op = WQE_OP_CMP_SWAP, .count = 2, .items = items }, WQE_ERR_BAD_OPCODE },
 		{ { .op = 33, .count = 2, .items = items }, WQE_ERR_BAD_OPCODE },
-		{ { .count = 2, .items = items, .flags = 1 }, WQE_ERR_BAD_FLAGS },
+		{ { .count = 2, .items = items, .flags = 1U << 31 }, WQE_ERR_BAD_FLAGS },
 		{ { .count = 2, .items = items, .last_flags = WQE_CSUM }, WQE_ERR_NO_CSUM },
 		{ { .count = 2, .items = items, .reserved[1] = 1 }, WQE_ERR_RESERVED },
 		{ { .count = 0 }, 0 },

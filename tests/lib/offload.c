@@ -48,7 +48,6 @@ TEST(a_first_error_completion_gives_way_to_a_signal)
 	ck_assert_uint_eq(posted(q, REQUEST(SEND, .flags = WQE_FIRST_ERROR | WQE_SIGNALED))[11],
 			  0x08);
 	ck_assert_uint_eq(posted(all, REQUEST(SEND, .flags = WQE_FIRST_ERROR))[11], 0x08);
-	REFUSES(q, BAD_FLAGS, NOP, .flags = WQE_FIRST_ERROR);
 }
 
 TEST(each_member_of_extra_is_read_only_with_its_flag)
@@ -104,6 +103,8 @@ TEST(only_raw_ethernet_on_mlx5_has_the_rarer_flags)
 	for (size_t i = 0; i < COUNT_OF(flags); i++) {
 		REFUSES(mlx4, UNSUPPORTED, SEND, .flags = flags[i], .eth = { header, 14, 0 });
 		REFUSES(mlx4, UNSUPPORTED, TSO, .flags = flags[i], .tso = { header, 54, 1000 });
+		if (flags[i] == WQE_FIRST_ERROR)
+			continue;
 		REFUSES(rc, BAD_FLAGS, SEND, .flags = flags[i]);
 		REFUSES(ipoib, BAD_FLAGS, SEND, .flags = flags[i], .ud.av = &ipoib->av);
 	}

@@ -52,10 +52,12 @@ TEST_LOOP(each_transport_takes_only_its_opcodes, SETUPS)
 
 TEST_BOTH(flags_and_reserved_room)
 {
+	const uint32_t known =
+		WQE_CSUM | (FAMILY == WQE_MLX5 ? 0xff : WQE_SIGNALED | WQE_SOLICITED | WQE_FENCE);
 	struct queue *q = queue_open(FAMILY, WQE_QP_RC);
 
 	for (uint32_t flag = 1; flag; flag <<= 1)
-		if (!(flag & (WQE_SIGNALED | WQE_SOLICITED | WQE_FENCE | WQE_CSUM)))
+		if (!(flag & known))
 			GIVES(WRITE, r.wr.flags = flag, WQE_ERR_BAD_FLAGS);
 	GIVES(SEND, r.wr.flags = WQE_CSUM, WQE_ERR_NO_CSUM);
 	GIVES(NOP, r.wr.flags = WQE_CSUM, WQE_ERR_BAD_FLAGS);

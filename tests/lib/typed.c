@@ -142,7 +142,7 @@ TEST_BOTH(a_bad_typed_post_gets_its_error_and_changes_nothing)
 	q->attr.max_message = 1000;
 	q->attr.caps = WQE_CAP_ATOMICS;
 	queue_start(q, 0);
-	ASSERT_TYPED_REFUSED(RC, WRITE, r.wr.flags = 1, BAD_FLAGS);
+	ASSERT_TYPED_REFUSED(RC, WRITE, r.wr.flags = 1U << 31, BAD_FLAGS);
 	ASSERT_TYPED_REFUSED(RC, WRITE, r.wr.flags = WQE_CSUM, NO_CSUM);
 	ASSERT_TYPED_REFUSED(RC, WRITE, r.sg[0].length = 1001, MESSAGE_TOO_LARGE);
 	ASSERT_TYPED_REFUSED(RC, WRITE, r.sg[0].length = 1U << 31, RANGE);

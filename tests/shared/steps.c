@@ -96,6 +96,35 @@ TEST_LOOP(so_do_the_other_transports, 3)
 	ck_assert_mem_eq(memory.ring, adapter.twin_ring, sizeof(memory.ring));
 }
 
+TEST(so_do_the_requests_that_send_nothing_and_the_modes)
+{
+	const struct wqe_sge sge = { 0x1000, 30, 7 };
+	const struct wqe_extra extra = { .point = { 1, 2 },
+					 .time = { 3, 15 },
+					 .copy = { 4, 5, 6, 64 } };
+	const struct wqe_wr wrs[] = {
+		{ .op = WQE_OP_WAIT, .flags = WQE_FENCE_STRONG, .extra = &extra },
+		{ .op = WQE_OP_WAIT_TIME, .flags = WQE_RAISE_EVENT, .extra = &extra },
+		{ .op = WQE_OP_SEND_ENABLE, .extra = &extra },
+		{ .op = WQE_OP_DUMP, .flags = WQE_FENCE_READS, .sg = &sge, .num_sge = 1, .imm = 9 },
+		{ .op = WQE_OP_COPY, .sg = &sge, .num_sge = 1, .extra = &extra },
+		{ .op = WQE_OP_READ, .flags = WQE_FENCE_SMALL, .sg = &sge, .num_sge = 1 },
+	};
+	struct wqe_sq_attr twin;
+
+	start(64, 0, 0);
+	ASSERT_RESULT(wqe_mlx5_shared_post(q, &me, wrs), WQE_ERR_UNSUPPORTED);
+	adapter.sq.caps = ~0U;
+	twin = adapter.sq;
+	twin.ring = adapter.twin_ring;
+	REQUIRE(!shared_init() && !wqe_mlx5_sq_init(&adapter.twin, &twin));
+	for (size_t i = 0; i < COUNT_OF(wrs); i++) {
+		post(&wrs[i]);
+		REQUIRE(!wqe_mlx5_post(&adapter.twin, &wrs[i]));
+	}
+	ck_assert_mem_eq(memory.ring, adapter.twin_ring, sizeof(memory.ring));
+}
+
 TEST(a_refusal_leaves_no_hole)
 {
 	static const uint8_t bytes[WORK_MAX_INLINE + 1];
@@ -119,6 +148,10 @@ TEST(a_refusal_leaves_no_hole)
 		{ { .op = WQE_OP_SEND, .srqn = 1 }, WQE_ERR_BAD_ADDRESS },
 		{ { .op = WQE_OP_NOP, .sg = &word, .num_sge = 1 }, WQE_ERR_TOO_MANY_SGE },
 		{ { .op = WQE_OP_LOCAL_INV }, WQE_ERR_BAD_OPCODE },
+		{ { .op = WQE_OP_SET_PSV }, WQE_ERR_BAD_OPCODE },
+		{ { .op = WQE_OP_TAG_SYNC }, WQE_ERR_BAD_OPCODE },
+		{ { .op = WQE_OP_DUMP }, WQE_ERR_INVALID },
+		{ { .op = WQE_OP_SEND, .flags = WQE_FIRST_ERROR }, WQE_ERR_BAD_FLAGS },
 		{ { .op = (enum wqe_op)1000, .flags = WQE_CSUM }, WQE_ERR_BAD_OPCODE },
 	};
 	static const uint8_t untouched[sizeof(memory.ring)];
