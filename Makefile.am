@@ -43,6 +43,7 @@ include docs/layouts/Makemodule.am
 include tests/Makemodule.am
 include tests/lib/Makemodule.am
 include tests/order/Makemodule.am
+include tests/rings/Makemodule.am
 include tests/shared/Makemodule.am
 include tests/cuda/Makemodule.am
 include tests/ship/Makemodule.am

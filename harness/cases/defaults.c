@@ -44,8 +44,8 @@ static const char *misplaced_key(const struct queue_plan *plan)
 		return "qp.max_copy is for mlx5 send queues";
 	if (qp->after_umr && qp->pending)
 		return "qp.after_umr and qp.pending exclude each other";
-	if (qp->attr.page_size && !(send && plan->family == WQE_MLX4))
-		return "qp.page_size is for mlx4 send queues";
+	if (qp->attr.page_size && !send)
+		return "qp.page_size is for send queues";
 	if (qp->pending > qp->attr.depth)
 		return "qp.pending is more than qp.depth";
 	return NULL;

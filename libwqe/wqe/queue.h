@@ -82,17 +82,23 @@ struct wqe_sq_attr {
 	uint32_t inline_header; /* raw: frame bytes that must be in the WQE; 0, or 14 to 256 */
 	uint32_t reg_fence;	/* enum wqe_reg_fence */
 
+	struct wqe_register *blueflame; /* mlx4; or NULL */
+
+	void *const *pages; /* in place of ring: its pages, in order, each 64-byte aligned */
+	uint32_t page_size; /* a power of two that holds a slot */
+
 	/* mlx4 */
-	struct wqe_register *blueflame; /* or NULL */
-	void *const *pages;		/* in place of ring: its pages, in order */
-	uint32_t page_size;
 	uint32_t pd;   /* shrinking UD rings name the protection domain and port in their NOPs */
 	uint32_t port; /* likewise */
 	uint32_t qkey; /* MLX QPs: the QP's own, for requests whose Q_Key has bit 31 set */
 
-	union {
-		uint64_t reserved[4]; /* zero, but for what the member below takes */
-		uint64_t max_copy;    /* mlx5: bytes in a WQE_OP_COPY; 0 for 2 GiB */
+	__extension__ union {
+		uint64_t reserved[4]; /* zero, but for what the members below take */
+		struct {
+			uint64_t max_copy;    /* mlx5: bytes in a WQE_OP_COPY; 0 for 2 GiB */
+			uint32_t page_offset; /* mlx5: the bytes of pages[0] before the ring */
+			uint32_t reserved_end[5];
+		};
 	};
 };
 

@@ -55,8 +55,6 @@ WQE_API int wqe_mlx4_sq_init(struct wqe_mlx4_sq *sq, const struct wqe_sq_attr *a
 	sq->blueflame = attr->blueflame;
 	sq->blueflame_qpn = WQE_BE64((uint64_t)wqe_bits32(WQE_MLX4_CTRL_BF_QPN, attr->qpn));
 	sq->blueflame_units = wqe_mlx4_blueflame_units(sq);
-	sq->pages = attr->pages;
-	sq->page_shift = attr->pages ? (uint8_t)wqe_log2(attr->page_size) : 0;
 	sq->is_qp0 = attr->type == WQE_QP_SMI;
 	sq->port = (uint8_t)attr->port;
 	sq->pd = attr->pd;

@@ -16,7 +16,7 @@ WQE_API int wqe_mlx5_doorbell_plain(struct wqe_mlx5_sq *sq)
 {
 	if (WQE_UNLIKELY(sq->core.head == sq->core.rung))
 		return 0;
-	return wqe_mlx5_ring(sq, WQE_MLX5_DOORBELL_SIZE, WQE_MLX5_DOORBELL_SIZE);
+	return wqe_mlx5_ring(sq, WQE_MLX5_DOORBELL_SIZE);
 }
 
 /**
@@ -35,7 +35,7 @@ WQE_API int wqe_mlx5_doorbell(struct wqe_mlx5_sq *sq)
 	const uint32_t size = wqe_mlx5_blueflame_size(sq);
 
 	if (size == WQE_BLOCK)
-		return wqe_mlx5_ring(sq, WQE_BLOCK, WQE_BLOCK);
+		return wqe_mlx5_ring(sq, WQE_BLOCK);
 	return size ? wqe_mlx5_ring_long(sq, size) : wqe_mlx5_doorbell_plain(sq);
 }
 

@@ -52,8 +52,7 @@ WQE_API int wqe_mlx5_tag_retire(struct wqe_mlx5_sq *sq, struct wqe_completion *d
 	struct wqe_sq *core = &sq->core;
 
 	for (uint32_t at = core->tail; at != core->head; at++) {
-		const struct wqe_mlx5_cursor cursor = wqe_mlx5_cursor_at(sq, at);
-		const uint8_t *wqe = wqe_mlx5_at(&cursor, 0);
+		const uint8_t *wqe = wqe_mlx5_block(sq, at);
 		const uint32_t opcode = (uint32_t)wqe_get(wqe + WQE_UNIT, WQE_MLX5_TAG_OPCODE);
 		struct wqe_completion named = WQE_ZEROED;
 		int err;

@@ -17,7 +17,11 @@ struct wqe_mlx5_sq;
  * It sets the doorbell record to attr->index and leaves the ring as it is. The caller
  * serialises all calls on one queue.
  *
- * Return: 0; WQE_ERR_INVALID without a ring, a record or a register; WQE_ERR_MISALIGNED;
+ * A ring in separate pages is given as attr->pages, with a NULL attr->ring. It starts
+ * attr->page_offset bytes into the first page, which is a multiple of 64 below attr->page_size.
+ *
+ * Return: 0; WQE_ERR_INVALID without a record, a register or a page, or unless there is either a
+ * ring or a list of pages; WQE_ERR_MISALIGNED;
  * WQE_ERR_GEOMETRY; WQE_ERR_RANGE; WQE_ERR_BAD_FLAGS for a flag of mlx4's, or for WQE_QUEUE_IPOIB
  * on a QP that is not UD on InfiniBand; WQE_ERR_RESERVED.
  */
@@ -30,13 +34,16 @@ WQE_API int wqe_mlx5_sq_init(struct wqe_mlx5_sq *sq, const struct wqe_sq_attr *a
 
 	if (err)
 		return err;
-	if (!attr->ring || !attr->record || attr->reg_fence > WQE_REG_FENCE_NONE)
+	if (!attr->ring == !attr->pages || !attr->record || attr->reg_fence > WQE_REG_FENCE_NONE)
 		return WQE_ERR_INVALID;
 	if (attr->stride && attr->stride != WQE_BLOCK)
 		return WQE_ERR_GEOMETRY;
 	if (attr->inline_header && (attr->inline_header < WQE_ETH_HEADER_SIZE ||
 				    attr->inline_header > WQE_MLX5_MAX_INLINE_HEADER))
 		return WQE_ERR_RANGE;
+	err = wqe_sq_check_pages(attr, WQE_BLOCK);
+	if (err)
+		return err;
 
 	shape = wqe_mlx5_shape(attr->type);
 	shape.capacity = attr->depth;
@@ -129,6 +136,9 @@ WQE_API uint64_t wqe_mlx5_sq_id(const struct wqe_mlx5_sq *sq, uint32_t request)
  * segments there, then call wqe_mlx5_commit(). The queue itself does not change, so the WQE
  * may be abandoned.
  *
+ * A cursor cannot follow a list of pages. On such a ring it points to a buffer in @sq, which
+ * wqe_mlx5_commit() copies to the ring.
+ *
  * Return: 0, WQE_ERR_QUEUE_FULL, WQE_ERR_WQE_TOO_LARGE, or WQE_ERR_MALFORMED for a @ds of 0.
  */
 WQE_API int wqe_mlx5_reserve(const struct wqe_mlx5_sq *sq, uint32_t ds,
@@ -139,7 +149,7 @@ WQE_API int wqe_mlx5_reserve(const struct wqe_mlx5_sq *sq, uint32_t ds,
 
 	if (err)
 		return err;
-	*cursor = wqe_mlx5_cursor_at(sq, sq->core.head);
+	*cursor = wqe_mlx5_reserved(sq);
 	cursor->offset += WQE_UNIT;
 	return 0;
 }
@@ -158,8 +168,8 @@ WQE_API int wqe_mlx5_reserve(const struct wqe_mlx5_sq *sq, uint32_t ds,
 WQE_API int wqe_mlx5_commit(struct wqe_mlx5_sq *sq, const struct wqe_mlx5_ctrl *ctrl, uint64_t id)
 {
 	struct wqe_mlx5_ctrl whole = *ctrl;
-	struct wqe_mlx5_cursor unused;
-	int err = wqe_mlx5_reserve(sq, ctrl->ds, &unused);
+	struct wqe_mlx5_cursor wqe;
+	int err = wqe_mlx5_reserve(sq, ctrl->ds, &wqe);
 
 	if (err)
 		return err;
@@ -169,9 +179,11 @@ WQE_API int wqe_mlx5_commit(struct wqe_mlx5_sq *sq, const struct wqe_mlx5_ctrl *
 	    !wqe_fits(WQE_MLX5_CTRL_STREAM, ctrl->stream))
 		return WQE_ERR_RANGE;
 	wqe_sq_set_limit(&sq->core);
-	sq->last = wqe_mlx5_block(sq, sq->core.head & sq->core.mask);
-	wqe_mlx5_take_blocks(sq, sq->last, &whole, wqe_mlx5_blocks(whole.ds * WQE_UNIT), id);
-	wqe_mlx5_seal(sq);
+	wqe.offset -= WQE_UNIT;
+	sq->last = wqe_mlx5_block(sq, sq->core.head);
+	wqe_mlx5_take_blocks(sq, wqe_mlx5_at(&wqe, 0), &whole, wqe_mlx5_blocks(whole.ds * WQE_UNIT),
+			     id);
+	wqe_mlx5_seal(sq, &wqe);
 	return 0;
 }
 

@@ -48,19 +48,6 @@ WQE_INLINE bool wqe_mlx4_may_shrink(enum wqe_qp_type type, uint32_t flags, bool 
 	return flags & WQE_QUEUE_SIGNAL_ALL && !paged && wqe_mlx4_kind(type).ops & WQE_OP_BIT(NOP);
 }
 
-WQE_INLINE int wqe_mlx4_check_pages(const struct wqe_sq_attr *attr)
-{
-	if (!wqe_is_power_of_2(attr->page_size) || attr->page_size < attr->stride)
-		return WQE_ERR_GEOMETRY;
-	for (uint32_t i = 0; i <= (attr->depth * attr->stride - 1) / attr->page_size; i++) {
-		if (!attr->pages[i])
-			return WQE_ERR_INVALID;
-		if ((uintptr_t)attr->pages[i] % WQE_BLOCK)
-			return WQE_ERR_MISALIGNED;
-	}
-	return 0;
-}
-
 WQE_INLINE uint32_t wqe_mlx4_max_slots(const struct wqe_sq_attr *attr)
 {
 	if (!(attr->flags & WQE_QUEUE_SHRINKING))
@@ -75,7 +62,7 @@ WQE_INLINE int wqe_mlx4_check_attr(const struct wqe_sq_attr *attr)
 
 	if (err)
 		return err;
-	if (attr->type == WQE_QP_DCI)
+	if (attr->type == WQE_QP_DCI || attr->page_offset)
 		return WQE_ERR_UNSUPPORTED;
 	if (!attr->ring == !attr->pages)
 		return WQE_ERR_INVALID;
@@ -92,7 +79,7 @@ WQE_INLINE int wqe_mlx4_check_attr(const struct wqe_sq_attr *attr)
 	if (attr->depth < wqe_mlx4_least_depth(attr->stride, max_slots) ||
 	    attr->depth - attr->index % attr->depth < max_slots)
 		return WQE_ERR_GEOMETRY;
-	return attr->pages ? wqe_mlx4_check_pages(attr) : 0;
+	return wqe_sq_check_pages(attr, attr->stride);
 }
 
 WQE_INLINE uint32_t wqe_mlx4_blueflame_units(const struct wqe_mlx4_sq *sq)

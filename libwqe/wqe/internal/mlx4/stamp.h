@@ -25,22 +25,18 @@ struct wqe_mlx4_sq {
 	uint32_t max_slots;	  /* of one WQE; more than 1 on a shrinking ring */
 	uint32_t owner; /* the owner bit of the slots up to core.limit, in word 0, big-endian */
 	bool is_qp0;
-	uint8_t page_shift;
 	uint8_t port;
-	void *const *pages;
 	uint32_t pd;
 	uint32_t qkey;
 };
 
 WQE_INLINE uint8_t *wqe_mlx4_slot(const struct wqe_mlx4_sq *sq, uint32_t position)
 {
-	const uint32_t offset = (position & sq->core.mask) * sq->core.stride;
+	const uint32_t slot = position & sq->core.mask, offset = slot * sq->core.stride;
 
 	if (WQE_LIKELY(sq->core.ring))
 		return sq->core.ring + offset;
-	WQE_ASSUME(sq->pages);
-	return (uint8_t *)sq->pages[offset >> sq->page_shift] +
-	       (offset & ((1U << sq->page_shift) - 1));
+	return wqe_pages_slot(&sq->core.pages, slot, sq->core.stride);
 }
 
 /* The owner bit that makes the WQE at this position valid: 0 on the first lap. */

@@ -28,7 +28,7 @@ WQE_INLINE void wqe_mlx5_post_run(struct wqe_sq *core, const struct wqe_burst *b
 	wqe_put(run.ctrl, WQE_MLX5_CTRL_FM_CE_SE, flags);
 	/* The index cannot carry into the opcode modifier, since a run ends with the ring. */
 	wqe_put(&run.step, WQE_MLX5_CTRL_INDEX, 1);
-	run.wqe = wqe_mlx5_block(sq, head & core->mask);
+	run.wqe = wqe_mlx5_head_block(sq);
 	run.stride = WQE_BLOCK;
 	sq->last = run.wqe + (size_t)(run.count - 1) * WQE_BLOCK;
 	core->head = head + run.count;

@@ -26,26 +26,19 @@ WQE_INLINE uint32_t wqe_mlx5_blueflame_size(const struct wqe_mlx5_sq *sq)
 	return blocks * WQE_BLOCK;
 }
 
-/*
- * First the record tells the adapter how far the ring is filled. Then a write to the register
- * wakes it: the newest WQE's first 8 bytes, or by BlueFlame all `size` bytes of it. Of those,
- * `before_end` lie before the ring's end.
- */
-WQE_INLINE int wqe_mlx5_ring(struct wqe_mlx5_sq *sq, uint32_t size, uint32_t before_end)
+/* First the record tells the adapter how far the ring is filled. */
+WQE_INLINE void wqe_mlx5_ring_begin(const struct wqe_mlx5_sq *sq, uint32_t head)
 {
-	struct wqe_register *reg = sq->core.doorbell;
-	const uint32_t head = sq->core.head;
-	const size_t half = reg->half;
-	const uint8_t *wqe = sq->last;
-	int err;
-
 	/* The adapter may act on the record alone, and may fetch a WQE that came by BlueFlame. */
 	WQE_BARRIER_TO_DEVICE();
 	wqe_publish32(sq->record, (uint16_t)head);
 	WQE_BARRIER_WC();
-	err = wqe_register_write(reg, half, wqe, before_end);
-	if (before_end != size && !err)
-		err = wqe_register_write(reg, half + before_end, sq->core.ring, size - before_end);
+}
+
+/* Follows the writes to `half` of the register, which gave `err`. */
+WQE_INLINE int wqe_mlx5_ring_end(struct wqe_mlx5_sq *sq, struct wqe_register *reg, size_t half,
+				 uint32_t head, int err)
+{
 	WQE_BARRIER_WC();
 	if (WQE_UNLIKELY(err))
 		return err;
@@ -54,14 +47,46 @@ WQE_INLINE int wqe_mlx5_ring(struct wqe_mlx5_sq *sq, uint32_t size, uint32_t bef
 	return 0;
 }
 
+/*
+ * After the record, a write to the register wakes the adapter: the newest WQE's first 8 bytes, or
+ * by BlueFlame all `size` bytes of it, which lie in a row.
+ */
+WQE_INLINE int wqe_mlx5_ring(struct wqe_mlx5_sq *sq, uint32_t size)
+{
+	struct wqe_register *reg = sq->core.doorbell;
+	const uint32_t head = sq->core.head;
+	const size_t half = reg->half;
+	const uint8_t *wqe = sq->last;
+
+	wqe_mlx5_ring_begin(sq, head);
+	return wqe_mlx5_ring_end(sq, reg, half, head, wqe_register_write(reg, half, wqe, size));
+}
+
+/* BlueFlame for a WQE that crosses the end of the ring or of a page. */
+WQE_OUTLINE int wqe_mlx5_ring_in_parts(struct wqe_mlx5_sq *sq)
+{
+	struct wqe_register *reg = sq->core.doorbell;
+	const uint32_t start = sq->core.rung, head = sq->core.head;
+	const size_t half = reg->half;
+	int err = 0;
+
+	wqe_mlx5_ring_begin(sq, head);
+	for (uint32_t at = start, blocks; !err && at != head; at += blocks) {
+		blocks = wqe_min(head - at, wqe_mlx5_blocks_in_row(sq, at));
+		WQE_ASSUME(blocks);
+		err = wqe_register_write(reg, half + (size_t)(at - start) * WQE_BLOCK,
+					 wqe_mlx5_block(sq, at), (size_t)blocks * WQE_BLOCK);
+	}
+	return wqe_mlx5_ring_end(sq, reg, half, head, err);
+}
+
 /* BlueFlame for a WQE of several blocks. */
 WQE_OUTLINE int wqe_mlx5_ring_long(struct wqe_mlx5_sq *sq, uint32_t size)
 {
-	const struct wqe_mlx5_cursor wqe = wqe_mlx5_cursor_at(sq, sq->core.rung);
-	const uint32_t before_end = wqe_mlx5_before_end(&wqe, size);
-
-	WQE_ASSUME(before_end >= WQE_BLOCK);
-	return wqe_mlx5_ring(sq, size, before_end);
+	if (WQE_UNLIKELY(size / WQE_BLOCK > wqe_mlx5_blocks_in_row(sq, sq->core.rung)))
+		return wqe_mlx5_ring_in_parts(sq);
+	WQE_ASSUME(size >= WQE_BLOCK);
+	return wqe_mlx5_ring(sq, size);
 }
 
 #endif

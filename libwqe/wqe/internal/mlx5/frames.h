@@ -74,7 +74,7 @@ WQE_INLINE uint32_t wqe_mlx5_post_frame_run_with(struct wqe_mlx5_sq *sq,
 
 	if (!count)
 		return 0;
-	run.wqe = wqe_mlx5_block(sq, head & core->mask);
+	run.wqe = wqe_mlx5_head_block(sq);
 	run.eth.flags = frames->flags & WQE_CSUM_FLAGS;
 	run.eth.header_length = header_length;
 	run.ctrl[0] = sq->qpn_bits;
@@ -313,13 +313,15 @@ WQE_INLINE bool wqe_mlx5_post_usual_multi(struct wqe_mlx5_sq *sq, const struct w
 /* The adapter reads nothing before the doorbell, so the newest WQE may still change. */
 WQE_INLINE void wqe_mlx5_signal_last(struct wqe_mlx5_sq *sq)
 {
+	const uint64_t before = wqe_get(sq->last, WQE_MLX5_CTRL_FM_CE_SE);
+
 	wqe_store_field(sq->last, WQE_MLX5_CTRL_COMPLETION,
 			WQE_MLX5_SIGNALED >> WQE_FIELD_SHIFT(WQE_MLX5_CTRL_COMPLETION, 8));
-	if (WQE_UNLIKELY(sq->core.flags & WQE_QUEUE_SIGNATURE)) {
-		const struct wqe_mlx5_cursor wqe = wqe_mlx5_cursor_at_last(sq);
-
-		wqe_mlx5_sign(&wqe);
-	}
+	/* The signature is an XOR of bytes, so it changes in the same bits. */
+	if (WQE_UNLIKELY(sq->core.flags & WQE_QUEUE_SIGNATURE))
+		wqe_store_field(sq->last, WQE_MLX5_CTRL_SIGNATURE,
+				wqe_get(sq->last, WQE_MLX5_CTRL_SIGNATURE) ^ before ^
+					wqe_get(sq->last, WQE_MLX5_CTRL_FM_CE_SE));
 }
 
 /* Whether a frame that started no multi-packet WQE would have, in an empty ring. */

@@ -76,7 +76,7 @@ WQE_INLINE void wqe_mlx5_sq_restart(struct wqe_mlx5_sq *sq, uint32_t index)
 {
 	wqe_sq_restart(&sq->core, index);
 	sq->pending_fence = 0;
-	sq->last = sq->core.ring;
+	sq->last = wqe_mlx5_block(sq, 0);
 	wqe_mlx5_set_limit(sq);
 	wqe_publish32(sq->record, (uint16_t)index);
 }

@@ -22,26 +22,18 @@ WQE_INLINE bool wqe_sq_is_uniform(const struct wqe_sq *sq)
 	       slots == wqe_sq_outstanding_requests(sq) * sq->wide;
 }
 
-/*
- * The span from the tail through the WQE that starts `distance` slots after it, where some WQEs
- * take several slots. If they differ in size, only the ring still has those sizes, so it reads one
- * byte of each request. `padding` marks, in word 0, a WQE that is no request.
- */
-WQE_INLINE struct wqe_span wqe_sq_measure(const struct wqe_sq *sq, uint32_t distance,
-					  uint32_t stride_shift, uint32_t padding)
+/* wqe_sq_measure() for WQEs that differ in size. Only the ring still has those sizes. */
+WQE_INLINE struct wqe_span wqe_sq_walk(const struct wqe_sq *sq, uint32_t distance,
+				       uint32_t stride_shift, uint32_t padding, bool in_pages)
 {
 	struct wqe_span span = { 0, 0 };
 	uint32_t start;
 	bool is_request;
 
-	if (wqe_sq_is_uniform(sq)) {
-		span.requests = distance % sq->wide ? 0 : distance / sq->wide + 1;
-		span.slots = distance + sq->wide;
-		return span;
-	}
 	do {
-		const uint8_t *wqe =
-			sq->ring + ((size_t)((sq->tail + span.slots) & sq->mask) << stride_shift);
+		const uint32_t slot = (sq->tail + span.slots) & sq->mask;
+		const uint8_t *wqe = in_pages ? wqe_pages_slot(&sq->pages, slot, sq->stride) :
+						sq->ring + ((size_t)slot << stride_shift);
 		/* A size of 0 cannot be; taking it for 64 units keeps the walk finite. */
 		const uint32_t last_unit =
 			((uint32_t)wqe_get(wqe, WQE_CTRL_DS_BYTE) - 1) & WQE_MAX_DS;
@@ -54,6 +46,30 @@ WQE_INLINE struct wqe_span wqe_sq_measure(const struct wqe_sq *sq, uint32_t dist
 	if (start != distance || !is_request || span.slots > sq->head - sq->tail)
 		span.requests = 0;
 	return span;
+}
+
+/* A ring in pages is never padded. */
+WQE_OUTLINE struct wqe_span wqe_sq_walk_pages(const struct wqe_sq *sq, uint32_t distance)
+{
+	return wqe_sq_walk(sq, distance, sq->stride_shift, 0, true);
+}
+
+/*
+ * The span from the tail through the WQE that starts `distance` slots after it, where some WQEs
+ * take several slots. `padding` marks, in word 0, a WQE that is no request.
+ */
+WQE_INLINE struct wqe_span wqe_sq_measure(const struct wqe_sq *sq, uint32_t distance,
+					  uint32_t stride_shift, uint32_t padding)
+{
+	if (wqe_sq_is_uniform(sq)) {
+		const struct wqe_span span = { distance % sq->wide ? 0 : distance / sq->wide + 1,
+					       distance + sq->wide };
+
+		return span;
+	}
+	if (WQE_UNLIKELY(sq->pages.list))
+		return wqe_sq_walk_pages(sq, distance);
+	return wqe_sq_walk(sq, distance, stride_shift, padding, false);
 }
 
 /* `measure` is the family's wqe_sq_measure(), out of line. */

@@ -9,10 +9,10 @@
 /* What both families demand of a send queue's description. */
 WQE_INLINE int wqe_sq_check_attr(const struct wqe_sq_attr *attr, uint32_t known_flags)
 {
-	if (attr->reserved[1] | attr->reserved[2] | attr->reserved[3])
+	if (attr->reserved_end[0] | attr->reserved[2] | attr->reserved[3])
 		return WQE_ERR_RESERVED;
 	if ((uint32_t)attr->type > WQE_QP_GSI || (uint32_t)attr->link > WQE_LINK_ETHERNET ||
-	    !attr->doorbell)
+	    !attr->doorbell || (attr->page_offset && !attr->pages))
 		return WQE_ERR_INVALID;
 	if (attr->flags & ~(known_flags | WQE_QUEUE_SIGNAL_ALL | WQE_QUEUE_NO_SIMD))
 		return WQE_ERR_BAD_FLAGS;
@@ -23,6 +23,15 @@ WQE_INLINE int wqe_sq_check_attr(const struct wqe_sq_attr *attr, uint32_t known_
 	if (!wqe_is_power_of_2(attr->depth) || attr->depth > WQE_MAX_DEPTH)
 		return WQE_ERR_GEOMETRY;
 	return 0;
+}
+
+/* For a description that has passed wqe_sq_check_attr(). */
+WQE_INLINE int wqe_sq_check_pages(const struct wqe_sq_attr *attr, uint32_t stride)
+{
+	if (!attr->pages)
+		return 0;
+	return wqe_check_pages(attr->pages, attr->page_size, attr->page_offset, attr->depth, stride,
+			       WQE_BLOCK);
 }
 
 /* What a QP type means to a family. */
@@ -45,6 +54,7 @@ WQE_INLINE void wqe_sq_setup(struct wqe_sq *sq, const struct wqe_sq_attr *attr,
 			     const struct wqe_sq_shape *shape)
 {
 	sq->ring = (uint8_t *)attr->ring;
+	sq->pages = wqe_pages_of(attr->pages, attr->page_size, attr->page_offset, shape->stride);
 	sq->ids = attr->ids;
 	sq->mask = attr->depth - 1;
 	sq->qpn = attr->qpn;

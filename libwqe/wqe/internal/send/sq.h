@@ -5,6 +5,7 @@
 
 #include "../../completion.h"
 #include "../../queue.h"
+#include "../pages.h"
 #include "../store.h"
 #include "message.h"
 
@@ -17,8 +18,8 @@
  * limit low; the first post that it stops raises it.
  */
 struct wqe_sq {
-	uint8_t *ring;
-	uint64_t *ids;	   /* by the request's number */
+	uint8_t *ring; /* in pages: on mlx4 NULL, on mlx5 right only for the slots up to limit */
+	uint64_t *ids; /* by the request's number */
 	uintptr_t id_base; /* up to limit, slot i's request has its id at id_base + 8 i; or 0 */
 	uint32_t head;	   /* the next slot */
 	uint32_t limit;	   /* up to this slot, posts need ask nothing more */
@@ -53,6 +54,7 @@ struct wqe_sq {
 	struct wqe_register *doorbell;
 	uint32_t max_copy;
 	uint32_t mode_flags; /* those of WQE_MODE_FLAGS that the queue takes */
+	struct wqe_pages pages;
 };
 
 WQE_INLINE uint32_t wqe_sq_outstanding_requests(const struct wqe_sq *sq)

@@ -33,11 +33,25 @@ WQE_HOST_INLINE uint32_t wqe_transport_size_of(const struct wqe_mlx5_sq *sq,
 	return WQE_MLX5_COMPACT_AV_SIZE;
 }
 
+/* A cursor at the WQE. If the ring is in pages, it is at a copy of the WQE in `copy`. */
+WQE_HOST_INLINE struct wqe_mlx5_cursor wqe_posted_wqe(const struct wqe_mlx5_sq *sq, uint32_t index,
+						      uint8_t *copy)
+{
+	uint32_t size;
+
+	if (WQE_LIKELY(!sq->core.pages.list))
+		return wqe_mlx5_cursor_at(sq, index);
+	size = wqe_max((uint32_t)wqe_get(wqe_mlx5_block(sq, index), WQE_CTRL_DS), 1) * WQE_UNIT;
+	for (uint32_t at = 0; at < size; at += WQE_BLOCK)
+		WQE_MEMCPY(copy + at, wqe_mlx5_block(sq, index++), WQE_BLOCK);
+	return wqe_mlx5_flat(copy, 0);
+}
+
 /* A READ's entries follow its remote address. An atomic's one entry ends its WQE. */
 WQE_HOST_INLINE struct wqe_scatter_list wqe_scatter_list_of_send(const struct wqe_mlx5_sq *sq,
-								 uint32_t index)
+								 struct wqe_mlx5_cursor wqe)
 {
-	struct wqe_scatter_list list = { wqe_mlx5_cursor_at(sq, index), 0 };
+	struct wqe_scatter_list list = { wqe, 0 };
 	const uint8_t *ctrl = wqe_mlx5_at(&list.first, 0);
 	const uint64_t opcode = wqe_get(ctrl, WQE_MLX5_CTRL_OPCODE);
 	const uint32_t units = (uint32_t)wqe_get(ctrl, WQE_CTRL_DS);
@@ -80,11 +94,13 @@ WQE_HOST_OUTLINE int wqe_deliver(const struct wqe_mlx5_sq *sq, const struct wqe_
 				 uint32_t index, const void *payload, uint32_t length,
 				 uint32_t null_lkey)
 {
+	uint8_t copy[(WQE_MAX_DS + 1) * WQE_UNIT];
 	struct wqe_scatter_list list;
 
 	if (!sq && !rq)
 		return WQE_ERR_BAD_COMPLETION;
-	list = rq ? wqe_scatter_list_of_recv(rq, index) : wqe_scatter_list_of_send(sq, index);
+	list = rq ? wqe_scatter_list_of_recv(rq, index) :
+		    wqe_scatter_list_of_send(sq, wqe_posted_wqe(sq, index, copy));
 	if (wqe_scatter(&list, NULL, length, null_lkey))
 		return WQE_ERR_NO_SPACE;
 	wqe_scatter(&list, (const uint8_t *)payload, length, null_lkey);

@@ -108,6 +108,8 @@ WQE_INLINE int wqe_mlx5_shared_check_attr(const struct wqe_sq_attr *sq, const st
 		return WQE_ERR_RESERVED;
 	if (options->flags & ~(uint32_t)(WQE_SHARED_COLLAPSED_CQ | WQE_SHARED_NO_RECORD))
 		return WQE_ERR_BAD_FLAGS;
+	if (sq->pages)
+		return WQE_ERR_UNSUPPORTED;
 	if (!sq->ring || !sq->record != !!(options->flags & WQE_SHARED_NO_RECORD))
 		return WQE_ERR_INVALID;
 	if (sq->type == WQE_QP_RAW || sq->flags & (WQE_QUEUE_SIGNATURE | WQE_QUEUE_IPOIB) ||
