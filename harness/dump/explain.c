@@ -204,7 +204,7 @@ static void explain_wqe(struct explanation *explanation, struct explain_options 
 	uint32_t count = wqe_lint(view, explanation->problems, EXPLAIN_MAX_PROBLEMS);
 
 	explanation->problem_count = count < EXPLAIN_MAX_PROBLEMS ? count : EXPLAIN_MAX_PROBLEMS;
-	wqe_decode(&explanation->decoded, view);
+	wqe_decode_all(&explanation->decoded, &explanation->operands, view);
 	note_doubts(explanation);
 	explanation->has_request = decoded->control.has_request;
 	explanation->request = (struct case_wr){
@@ -213,6 +213,9 @@ static void explain_wqe(struct explanation *explanation, struct explain_options 
 		.has_address = decoded->wr.ud.av || decoded->wr.dc.av,
 		.srq = view->entry == WQE_ENTRY_SRQ,
 	};
+	/* Drivers add these fences unasked, so they are told of the queue. */
+	explanation->request.wr.flags &=
+		~(WQE_FENCE_SMALL | (decoded->wr.op == WQE_OP_REG_MR ? WQE_FENCE_STRONG : 0));
 }
 
 /* The request as far as UCX's words give it: they hold no inline bytes and no address vector. */

@@ -38,6 +38,7 @@ struct explanation {
 	bool has_request;
 	struct case_wr request;
 	struct wqe_decoded decoded;
+	struct wqe_operands operands;
 
 	/* WQEs */
 	bool guessed; /* the QP type */

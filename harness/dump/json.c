@@ -124,13 +124,15 @@ static bool has_field(const struct wqe_view *view, const char *name)
 	return wqe_find_field(view, name, &segment, &field) && field.value;
 }
 
-/* A fence that no flag asks for comes from the device, or from the WQE before. */
+/* The fences that explain() takes out of the request come from the device, or the WQE before. */
 static void set_fences(struct case_qp *qp, const struct wqe_wr *wr, unsigned int fence)
 {
 	if (wr->op != WQE_OP_REG_MR)
 		qp->after_umr = fence == WQE_MLX5_FENCE_SMALL;
+	else if (fence == WQE_MLX5_FENCE_SMALL || fence == WQE_MLX5_FENCE_SMALL_AND_PLAIN)
+		qp->attr.reg_fence = WQE_REG_FENCE_SMALL;
 	else if (fence != WQE_MLX5_FENCE_STRONG)
-		qp->attr.reg_fence = fence ? WQE_REG_FENCE_SMALL : WQE_REG_FENCE_NONE;
+		qp->attr.reg_fence = WQE_REG_FENCE_NONE;
 }
 
 /* No queue asks for less than an Ethernet header, or for more than libwqe has room for. */

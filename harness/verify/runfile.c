@@ -18,6 +18,7 @@ struct line {
 	struct verify_request request;
 	struct vector vector;
 	struct wqe_decoded decoded;
+	struct wqe_operands operands;
 	int decode_error;
 	char name[sizeof("line 18446744073709551615")];
 };
@@ -41,7 +42,7 @@ static void take_wqe(struct object *record, struct line *line)
 		return;
 	if (!qp->has_link)
 		wqe_guess(&view, WQE_GUESS_LINK);
-	line->decode_error = wqe_decode(decoded, &view);
+	line->decode_error = wqe_decode_all(decoded, &line->operands, &view);
 	if (line->decode_error)
 		return;
 	line->request.wr = &decoded->wr;

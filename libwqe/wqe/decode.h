@@ -8,6 +8,7 @@
 #define WQE_DECODE_H
 
 #include "completion.h"
+#include "event.h"
 #include "layout.h"
 
 /* ---- The bytes, and what is known about them ---- */
@@ -27,7 +28,8 @@ enum wqe_view_flags {
 	WQE_VIEW_QPN = 1 << 4,	      /* qpn is known */
 	WQE_VIEW_INDEX = 1 << 5,      /* index is known */
 	WQE_VIEW_TIMESTAMPS = 1 << 6, /* mlx4: the CQ was created with completion timestamps */
-	WQE_VIEW_STRIDING = 1 << 7    /* mlx5: a receive's CQE is of a striding queue */
+	WQE_VIEW_STRIDING = 1 << 7,   /* mlx5: a receive's CQE is of a striding queue */
+	WQE_VIEW_ONE_BLOCK = 1 << 8   /* mlx5: WQE_CAP_CRYPTO_ONE_BLOCK, so no tweak is reversed */
 };
 
 /* An entry does not hold its family, QP type or link: say them, or let wqe_guess() fill them in. */
@@ -114,6 +116,14 @@ enum wqe_segment_type {
 	WQE_SEGMENT_SIGNATURE,
 	WQE_SEGMENT_END_OF_LIST,
 	WQE_SEGMENT_CQE,
+	WQE_SEGMENT_QUEUE, /* the other queue of a WAIT or a SEND_ENABLE */
+	WQE_SEGMENT_WAIT,
+	WQE_SEGMENT_COPY,
+	WQE_SEGMENT_PSV,
+	WQE_SEGMENT_TAG,
+	WQE_SEGMENT_REPEAT,  /* the rounds of an interleaved layout */
+	WQE_SEGMENT_STRIDED, /* one of its buffers */
+	WQE_SEGMENT_BSF,     /* a signature BSF is three segments, and a crypto BSF one */
 };
 
 /* Offsets count from the entry's first byte, as if it did not wrap. */
@@ -254,10 +264,7 @@ struct wqe_decoded {
 	struct wqe_address address; /* what wr.ud.av or wr.dc.av says */
 	struct wqe_av av;
 	struct wqe_bind bind;
-	union {
-		struct wqe_reg reg;
-		struct wqe_extra extra;
-	};
+	struct wqe_reg reg;
 	struct wqe_mlx mlx;
 	struct wqe_piece pieces[WQE_MAX_DS];
 	union {
@@ -267,19 +274,56 @@ struct wqe_decoded {
 	uint8_t data[WQE_MAX_SIZE];
 };
 
+/*
+ * Room for a decoded request's `extra` and all that it points to: about 2 KiB. Read it through
+ * wr.extra. It points into itself and into the struct wqe_decoded, so it must not be moved either.
+ */
+struct wqe_operands {
+	union {
+		struct wqe_extra extra;
+		uint64_t room[64]; /* for it to grow in */
+	};
+	struct wqe_key_config config;
+	struct wqe_key_update update;
+	struct wqe_signature signature;
+	struct wqe_crypto crypto;
+	struct wqe_strided interleaved[WQE_MAX_DS];
+};
+
 /**
- * wqe_decode() - turn a send or receive WQE back into its work request
+ * wqe_decode_all() - turn a send or receive WQE back into its work request
  * @decoded: the caller's object, which is filled in. It must not be moved afterwards.
+ * @operands: likewise. @decoded->wr.extra points to it if the request has further operands.
  * @view: the entry. It is not kept.
  *
  * Posting @decoded->wr on a like queue gives the same bytes again. The inline data of a request
  * becomes one piece, which starts with the frame bytes of an Ethernet segment; a multi-packet send
  * gets a piece for each inline frame. A byte count of 0 becomes a length of 2 GiB. On failure
- * @decoded holds all that could be read. It does not judge the request: wqe_lint() does.
+ * @decoded holds all that could be read, and no pointer that the operation needs is NULL. It does
+ * not judge the request: wqe_lint() does.
+ *
+ * The flags name the WQE's fence, even one that the queue added; a request on tags takes no such
+ * flag, so there only @decoded->control.fence tells. Of a running count, such as an index to wait
+ * for or signature_errors, only the bits that the WQE holds come back.
  *
  * Return: 0; WQE_ERR_TRUNCATED if the view ends first; WQE_ERR_MALFORMED if the opcode is unknown
  * or the segments do not match DS; WQE_ERR_UNSUPPORTED for a WQE that no request expresses, such
- * as WAIT, or inline data behind a pointer; or what wqe_cursor_init() returns.
+ * as a load of TLS state, or inline data behind a pointer; or what wqe_cursor_init() returns.
+ */
+WQE_EXPORT int wqe_decode_all(struct wqe_decoded *decoded, struct wqe_operands *operands,
+			      const struct wqe_view *view);
+
+/**
+ * wqe_decode() - decode a WQE into a request that has no further operands
+ * @decoded: the caller's object, which is filled in. It must not be moved afterwards.
+ * @view: the entry. It is not kept.
+ *
+ * As wqe_decode_all(), but it gives no `extra` and no operation after WQE_OP_RECV. It leaves out
+ * an Ethernet segment's parser offsets and metadata. Of mlx5's modes it gives only WQE_SIGNALED,
+ * and WQE_FENCE for a WQE that waits for READs. Revoking a key reads as invalidating it, and
+ * giving pages to a free key as registering it.
+ *
+ * Return: as wqe_decode_all(); WQE_ERR_UNSUPPORTED also for the other operations, such as WAIT.
  */
 WQE_EXPORT int wqe_decode(struct wqe_decoded *decoded, const struct wqe_view *view);
 

@@ -11,7 +11,7 @@
 #define EDGE_ROWS 2
 #define VALUE_SIZE 96
 
-static const char *const colours[WQE_SEGMENT_CQE + 1] = {
+static const char *const colours[WQE_SEGMENT_BSF + 1] = {
 	[WQE_SEGMENT_CTRL] = "ctrl",	 [WQE_SEGMENT_XRC] = "dest",
 	[WQE_SEGMENT_DATAGRAM] = "dest", [WQE_SEGMENT_ETH] = "dest",
 	[WQE_SEGMENT_LSO] = "dest",	 [WQE_SEGMENT_RADDR] = "raddr",

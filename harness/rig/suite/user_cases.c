@@ -23,6 +23,7 @@ struct import {
 	size_t data_length;
 	uint8_t wqe[OUTCOME_MAX_WQE];
 	struct wqe_decoded decoded;
+	struct wqe_operands operands;
 	struct diag skip;
 };
 
@@ -143,7 +144,7 @@ static const char *take_bytes(struct import *import, const struct vector *vector
 
 	if (!vector->qp.has_link)
 		wqe_guess(&view, WQE_GUESS_LINK);
-	err = wqe_decode(&import->decoded, &view);
+	err = wqe_decode_all(&import->decoded, &import->operands, &view);
 	if (err || !import->decoded.control.has_request) {
 		diag_set(&import->skip, "its bytes are no request that the rig can check: %s",
 			 wqe_lint(&view, &problem, 1) ? problem.text : wqe_strerror(err));
@@ -152,7 +153,7 @@ static const char *take_bytes(struct import *import, const struct vector *vector
 	}
 	if (import->decoded.control.ipoib)
 		return NO_IPOIB;
-	if (wr->op == WQE_OP_BIND_MW || wr->op == WQE_OP_LOCAL_INV)
+	if (wr->op == WQE_OP_BIND_MW || wr->op == WQE_OP_LOCAL_INV || wr->op > WQE_OP_RECV)
 		return "the rig cannot replace the keys in its bytes; give it as a request";
 	c->wqe = import->wqe;
 	c->wqe_length = wqe_view_size(&view);

@@ -14,7 +14,7 @@ static const struct operation {
 	unsigned int trailer;
 	bool may_solicit; /* the message uses up a receive, which is what raises the event */
 	bool opaque;
-} operations[WQE_OP_RECV + 1] = {
+} operations[WQE_OP_COUNT] = {
 	[WQE_OP_SEND] = { .message = WIRE_MSG_SEND, .may_solicit = true },
 	[WQE_OP_SEND_IMM] = { .message = WIRE_MSG_SEND, WIRE_IMMDT, .may_solicit = true },
 	[WQE_OP_SEND_INV] = { .message = WIRE_MSG_SEND, WIRE_IETH, .may_solicit = true },

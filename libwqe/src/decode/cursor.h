@@ -41,7 +41,22 @@ enum layout {
 	LAYOUT_MLX5_MKEY,
 	LAYOUT_MLX5_MTT,
 	LAYOUT_MLX5_KLM,
+	LAYOUT_MLX5_REPEAT,
+	LAYOUT_MLX5_STRIDED,
 	LAYOUT_MLX5_TRANSLATIONS,
+	LAYOUT_MLX5_SIGNATURE_BSF,
+	LAYOUT_MLX5_WIRE_T10DIF,
+	LAYOUT_MLX5_MEMORY_T10DIF,
+	LAYOUT_MLX5_CRYPTO_BSF,
+	LAYOUT_MLX5_PSV,
+	LAYOUT_MLX5_WAIT_CQ,
+	LAYOUT_MLX5_SEND_ENABLE,
+	LAYOUT_MLX5_WAIT_TIME,
+	LAYOUT_MLX5_COPY,
+	LAYOUT_MLX5_SOURCE,
+	LAYOUT_MLX5_TARGET,
+	LAYOUT_MLX5_TAG,
+	LAYOUT_MLX5_TAG_BUFFER,
 	LAYOUT_MLX5_SIGNATURE,
 	LAYOUT_MLX5_CQE,
 	LAYOUT_RADDR,
@@ -70,6 +85,7 @@ enum tail {
 	TAIL_SKIPPED,
 	TAIL_TRANSLATIONS,
 	TAIL_SCATTER,
+	TAIL_UNUSED, /* nothing in any known driver's WQE, but adapters may allow more */
 	TAIL_OPAQUE,
 };
 
@@ -81,7 +97,7 @@ struct opcode {
 	uint8_t op;	     /* enum wqe_op, or NO_OP */
 	uint8_t families;    /* FAMILY_BIT() */
 	uint8_t qp_types[2]; /* QP_BIT() of those that take it, on mlx4 and on mlx5 */
-	uint8_t segments[2]; /* enum layout, after the transport's */
+	uint8_t segments[3]; /* enum layout, after the transport's */
 	uint8_t tail;
 };
 
@@ -97,12 +113,8 @@ uint32_t wqe_view_available(const struct wqe_view *view);
 /* Return: NULL if the family has no such opcode. */
 const struct opcode *wqe_find_opcode(enum wqe_family family, uint32_t number);
 
-/* What a UMR WQE does. The adapter has one opcode for all of them. */
-enum umr_kind { UMR_OTHER, UMR_LOCAL_INV, UMR_BIND, UMR_REGISTER };
-
-enum umr_kind wqe_umr_kind(const struct wqe_cursor *cursor);
-
-enum { UMR_CTRL_AT = WQE_UNIT, MKEY_AT = UMR_CTRL_AT + WQE_MLX5_UMR_CTRL_SIZE };
+/* The same for a send WQE, whose modifier or first segment may choose among an opcode's forms. */
+const struct opcode *wqe_find_form(const struct wqe_cursor *cursor);
 
 /* Bytes in each operand of an atomic WQE; 0 if its opcode modifier names no size. */
 uint32_t wqe_operand_size(const struct wqe_cursor *cursor);
@@ -132,7 +144,7 @@ WQE_INLINE bool on_ethernet(const struct wqe_cursor *cursor)
 	return cursor->view->link == WQE_LINK_ETHERNET;
 }
 
-/* Return: an enum wqe_op, or NO_OP. All three kinds of UMR are WQE_OP_REG_MR here. */
+/* Return: an enum wqe_op, or NO_OP. All kinds of UMR are WQE_OP_REG_MR here. */
 WQE_INLINE uint32_t op_of(const struct wqe_cursor *cursor)
 {
 	const struct opcode *opcode = cursor->opcode;

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The field iterator, and looking fields up by name or by byte. */
 #include "layouts.h"
+#include "umr.h"
 #include "walk.h"
-
-#define NAME_OF(names, value) ((value) < COUNT(names) ? (names)[value] : NULL)
 
 static bool holds_tag(const struct wqe_cursor *cursor)
 {
@@ -29,6 +28,9 @@ static uint32_t conditions(const struct wqe_cursor *cursor)
 		[WQE_OP_SEND_INV] = IF_INVALIDATE,
 		[WQE_OP_REG_MR] = IF_UMR,
 		[WQE_OP_TSO] = IF_TSO,
+		[WQE_OP_DUMP] = IF_DUMP,
+		[WQE_OP_TAG_ADD] = IF_TAG_ADD,
+		[WQE_OP_TAG_REMOVE] = IF_TAG_REMOVE,
 	};
 	uint32_t facts = op_of(cursor) < COUNT(of_op) ? of_op[op_of(cursor)] : 0;
 	bool grh = on_mlx4(cursor) ? get(cursor, WQE_MLX4_AV_GRH) : get(cursor, WQE_MLX5_AV_GRH);
@@ -40,98 +42,11 @@ static uint32_t conditions(const struct wqe_cursor *cursor)
 	facts |= holds_tag(cursor) ? IF_TAG : IF_NO_TAG;
 	facts |= on_mlx4(cursor) && went_by_blueflame(cursor) ? IF_BLUEFLAME : 0;
 	facts |= cursor->view->flags & WQE_VIEW_TIMESTAMPS ? IF_TIMESTAMP : IF_NO_TIMESTAMP;
+	if (cursor->segment.type == WQE_SEGMENT_UMR_CTRL)
+		facts |= wqe_umr_kind(cursor) == UMR_CONFIGURE ? IF_CONFIGURE : IF_NOT_CONFIGURE;
 	if (cursor->segment.type == WQE_SEGMENT_CQE)
 		facts |= wqe_cqe_conditions(cursor);
 	return facts;
-}
-
-/* By the flags' upper four bits. */
-static const char *checksum_names(uint64_t cs_flags)
-{
-	static const char *const names[] = {
-		NULL,
-		"inner L3",
-		"inner L4",
-		"inner L3 and L4",
-		"L3",
-		"L3, inner L3",
-		"L3, inner L4",
-		"L3, inner L3 and L4",
-		"L4",
-		"L4, inner L3",
-		"L4, inner L4",
-		"L4, inner L3 and L4",
-		"L3 and L4",
-		"L3 and L4, inner L3",
-		"L3 and L4, inner L4",
-		"L3 and L4, inner L3 and L4",
-	};
-
-	return NAME_OF(names, cs_flags >> 4);
-}
-
-/* By the two flags of the outer headers, then the two of the inner. */
-static const char *parser_flag_names(uint64_t flags)
-{
-	static const char *const names[] = {
-		NULL,
-		"inner IPv6",
-		"inner UDP",
-		"inner IPv6 and UDP",
-		"outer IPv6",
-		"outer IPv6, inner IPv6",
-		"outer IPv6, inner UDP",
-		"outer IPv6, inner IPv6 and UDP",
-		"outer UDP",
-		"outer UDP, inner IPv6",
-		"outer UDP, inner UDP",
-		"outer UDP, inner IPv6 and UDP",
-		"outer IPv6 and UDP",
-		"outer IPv6 and UDP, inner IPv6",
-		"outer IPv6 and UDP, inner UDP",
-		"outer IPv6 and UDP, inner IPv6 and UDP",
-	};
-
-	return names[(flags >> 4 & 3) << 2 | (flags & 3)];
-}
-
-static const char *meaning_of(const struct wqe_cursor *cursor, enum meaning meaning, uint64_t value)
-{
-	static const char *const fences[] = { NULL, "small", "fence", "strong", "small and fence" };
-	static const char *const completions[] = { "on error", "on first error", "always",
-						   "always, with an event" };
-	static const char *const modes[] = { "physical", "MTT", "KLM", "KSM" };
-	static const char *const formats[] = { NULL, "32 bytes of payload", "64 bytes of payload",
-					       "compressed" };
-
-	switch (meaning) {
-	case MEANS_OPCODE:
-		return wqe_opcode_name(cursor->view->family, value);
-	case MEANS_BYTE_COUNT:
-		if (cursor->layout == LAYOUT_EMPTY_DATA)
-			return "empty";
-		return value ? NULL : "2 GiB";
-	case MEANS_FENCE:
-		return NAME_OF(fences, value);
-	case MEANS_MLX4_COMPLETION:
-		return value == WQE_MLX4_COMPLETION_ALWAYS ? "always" : NULL;
-	case MEANS_MLX5_COMPLETION:
-		return NAME_OF(completions, value);
-	case MEANS_CHECKSUMS:
-		return checksum_names(value);
-	case MEANS_PARSER_FLAGS:
-		return parser_flag_names(value);
-	case MEANS_MODE:
-		return NAME_OF(modes, value);
-	case MEANS_SYNDROME:
-		return wqe_status_name(wqe_status_from_syndrome(value));
-	case MEANS_CQE_OPCODE:
-		return wqe_cqe_opcode_name(cursor);
-	case MEANS_CQE_FORMAT:
-		return NAME_OF(formats, value);
-	default:
-		return NULL;
-	}
 }
 
 /* The member of rdma-core's control segment that each byte lies in. */
@@ -172,8 +87,9 @@ static bool read_field(const struct wqe_cursor *cursor, const struct field_layou
 		found.size = WQE_FIELD_SIZE(position);
 		found.shift = WQE_FIELD_SHIFT(position, 8);
 		found.width = WQE_FIELD_WIDTH(position);
-		found.value = layout->format == WQE_FORMAT_GID ? 0 : get(cursor, position);
-		found.meaning = meaning_of(cursor, layout->meaning, found.value);
+		if (layout->format != WQE_FORMAT_GID && layout->format != WQE_FORMAT_BYTES)
+			found.value = get(cursor, position);
+		found.meaning = wqe_meaning_of(cursor, layout->meaning, found.value);
 		found.member = member_at(cursor, found.offset);
 	}
 	if (found.size)
@@ -191,8 +107,10 @@ bool wqe_next_field(struct wqe_cursor *cursor, struct wqe_field *field)
 
 		if (layout->when & ~facts)
 			continue;
-		if (layout->mask &&
-		    !(layout->mask & get_at(cursor, UMR_CTRL_AT, WQE_MLX5_UMR_MASK)))
+		if (layout->mask && !(layout->mask & umr_mask(cursor)))
+			continue;
+		if ((layout->with && !get(cursor, layout->with)) ||
+		    (layout->without && get(cursor, layout->without)))
 			continue;
 		if (read_field(cursor, layout, field))
 			return true;

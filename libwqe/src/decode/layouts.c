@@ -168,6 +168,7 @@ static const struct field_layout mlx5_ctrl[] = {
 	FIELD(HEX, "imm", WQE_CTRL_IMM, .when = IF_IMM),
 	FIELD(HEX, "invalidate_rkey", WQE_CTRL_IMM, .when = IF_INVALIDATE),
 	FIELD(HEX, "mkey", WQE_CTRL_IMM, .when = IF_UMR),
+	FIELD(HEX, "imm", WQE_CTRL_IMM, .when = IF_DUMP),
 };
 
 static const struct field_layout mlx5_xrc[] = {
@@ -224,13 +225,16 @@ static const struct field_layout mlx5_masked_fetch_add_4[] = {
 static const struct field_layout mlx5_umr_ctrl[] = {
 	FIELD(HEX, "flags", WQE_MLX5_UMR_FLAGS),
 	FIELD(DECIMAL, "list_units", WQE_MLX5_UMR_LIST_UNITS),
-	FIELD(DECIMAL, "list_offset", WQE_MLX5_UMR_OFFSET),
+	FIELD(DECIMAL, "list_offset", WQE_MLX5_UMR_OFFSET, .when = IF_NOT_CONFIGURE),
+	FIELD(DECIMAL, "bsf_units", WQE_MLX5_UMR_BSF_UNITS, .when = IF_CONFIGURE),
 	FIELD(HEX, "mkey_mask", WQE_MLX5_UMR_MASK),
-	FIELD(DECIMAL, "list_offset_high", WQE_MLX5_UMR_OFFSET_HIGH),
+	FIELD(DECIMAL, "list_offset_high", WQE_MLX5_UMR_OFFSET_HIGH, .when = IF_NOT_CONFIGURE),
 };
 
 static const struct field_layout mlx5_mkey[] = {
 	FIELD(DECIMAL, "free", WQE_MLX5_MKEY_FREE, .mask = WQE_MLX5_MASK_FREE),
+	FIELD(DECIMAL, "relaxed_write", WQE_MLX5_MKEY_RELAXED_WRITE,
+	      .mask = WQE_MLX5_MASK_RELAXED_WRITE),
 	FIELD(DECIMAL, "umr_enabled", WQE_MLX5_MKEY_UMR_ENABLED, .mask = WQE_MLX5_MASK_PAGE_SIZE),
 	FIELD(DECIMAL, "atomic", WQE_MLX5_MKEY_ATOMIC, .mask = WQE_MLX5_MASK_ATOMIC),
 	FIELD(DECIMAL, "remote_write", WQE_MLX5_MKEY_REMOTE_WRITE,
@@ -242,12 +246,18 @@ static const struct field_layout mlx5_mkey[] = {
 	      .meaning = MEANS_MODE, .mask = WQE_MLX5_MASK_PAGE_SIZE),
 	FIELD(HEX, "key_qpn", WQE_MLX5_MKEY_QPN, .mask = WQE_MLX5_MASK_QPN | WQE_MLX5_MASK_KEY),
 	FIELD(HEX, "key_tag", WQE_MLX5_MKEY_TAG, .mask = WQE_MLX5_MASK_KEY),
+	FIELD(DECIMAL, "all_addresses", WQE_MLX5_MKEY_ALL_ADDRESSES,
+	      .with = WQE_MLX5_MKEY_ALL_ADDRESSES, .mask = WQE_MLX5_MASK_LENGTH),
+	FIELD(DECIMAL, "bsf", WQE_MLX5_MKEY_BSF, .mask = WQE_MLX5_MASK_BSF),
+	FIELD(DECIMAL, "error_count", WQE_MLX5_MKEY_ERROR_COUNT, .mask = WQE_MLX5_MASK_ERROR_COUNT),
 	FIELD(DECIMAL, "remote_invalidate", WQE_MLX5_MKEY_REMOTE_INVAL,
 	      .mask = WQE_MLX5_MASK_REMOTE_INVAL),
 	FIELD(HEX, "pd", WQE_MLX5_MKEY_PD, .mask = WQE_MLX5_MASK_PD),
 	FIELD(HEX, "start", WQE_MLX5_MKEY_START, .mask = WQE_MLX5_MASK_START),
 	FIELD(HEX, "length", WQE_MLX5_MKEY_LENGTH, .mask = WQE_MLX5_MASK_LENGTH),
 	FIELD(DECIMAL, "key_list_units", WQE_MLX5_MKEY_LIST_UNITS, .mask = WQE_MLX5_MASK_PAGE_SIZE),
+	FIELD(DECIMAL, "relaxed_read", WQE_MLX5_MKEY_RELAXED_READ,
+	      .mask = WQE_MLX5_MASK_RELAXED_READ),
 	FIELD(DECIMAL, "page_shift", WQE_MLX5_MKEY_PAGE_SHIFT, .mask = WQE_MLX5_MASK_PAGE_SIZE),
 };
 
@@ -260,6 +270,120 @@ static const struct field_layout mlx5_klm[] = {
 	FIELD(DECIMAL, "byte_count", WQE_DATA_HEADER),
 	FIELD(HEX, "lkey", WQE_DATA_LKEY),
 	FIELD(HEX, "addr", WQE_DATA_ADDR),
+};
+
+static const struct field_layout mlx5_repeat[] = {
+	FIELD(DECIMAL, "round_bytes", WQE_MLX5_REPEAT_BYTES),
+	FIELD(HEX, "repeat_opcode", WQE_MLX5_REPEAT_OPCODE),
+	FIELD(DECIMAL, "rounds", WQE_MLX5_REPEAT_ROUNDS),
+	FIELD(DECIMAL, "entries", WQE_MLX5_REPEAT_ENTRIES),
+};
+
+static const struct field_layout mlx5_strided[] = {
+	FIELD(DECIMAL, "stride", WQE_MLX5_STRIDED_STRIDE),
+	FIELD(DECIMAL, "byte_count", WQE_MLX5_STRIDED_BYTES),
+	FIELD(HEX, "lkey", WQE_MLX5_STRIDED_LKEY),
+	FIELD(HEX, "addr", WQE_MLX5_STRIDED_ADDR),
+};
+
+/* A side is in use if it has a block size. Byte 2 is the wire's unless the sides are alike. */
+static const struct field_layout mlx5_signature_bsf[] = {
+	FIELD(DECIMAL, "bsf_size", WQE_MLX5_BSF_SIZE_CODE),
+	FIELD(DECIMAL, "alike", WQE_MLX5_BSF_ALIKE),
+	FIELD(HEX, "check_mask", WQE_MLX5_BSF_CHECK_MASK),
+	FIELD(DECIMAL, "wire_block", WQE_MLX5_BSF_WIRE_BLOCK, .meaning = MEANS_BLOCK_SIZE,
+	      .without = WQE_MLX5_BSF_ALIKE),
+	FIELD(HEX, "copy_mask", WQE_MLX5_BSF_COPY_MASK, .with = WQE_MLX5_BSF_ALIKE),
+	FIELD(DECIMAL, "memory_block", WQE_MLX5_BSF_MEMORY_BLOCK, .meaning = MEANS_BLOCK_SIZE),
+	FIELD(HEX, "data_size", WQE_MLX5_BSF_DATA_SIZE),
+	FIELD(HEX, "wire_format", WQE_MLX5_BSF_WIRE_FORMAT, .meaning = MEANS_BLOCK_FORMAT,
+	      .with = WQE_MLX5_BSF_WIRE_BLOCK, .without = WQE_MLX5_BSF_ALIKE),
+	FIELD(HEX, "wire_format", WQE_MLX5_BSF_WIRE_FORMAT, .meaning = MEANS_BLOCK_FORMAT,
+	      .with = WQE_MLX5_BSF_ALIKE),
+	FIELD(HEX, "wire_psv", WQE_MLX5_BSF_WIRE_PSV),
+	FIELD(HEX, "memory_format", WQE_MLX5_BSF_MEMORY_FORMAT, .meaning = MEANS_BLOCK_FORMAT,
+	      .with = WQE_MLX5_BSF_MEMORY_BLOCK),
+	FIELD(HEX, "memory_psv", WQE_MLX5_BSF_MEMORY_PSV),
+	FIELD(HEX, "transfer_flags", WQE_MLX5_BSF_TRANSFER_FLAGS,
+	      .with = WQE_MLX5_BSF_TRANSFER_FLAGS),
+	FIELD(HEX, "transfer_epilogue", WQE_MLX5_BSF_TRANSFER_EPILOGUE,
+	      .with = WQE_MLX5_BSF_TRANSFER_EPILOGUE),
+	FIELD(HEX, "transfer_wire_format", WQE_MLX5_BSF_TRANSFER_WIRE_FORMAT,
+	      .with = WQE_MLX5_BSF_TRANSFER_WIRE_FORMAT),
+	FIELD(HEX, "transfer_wire_psv", WQE_MLX5_BSF_TRANSFER_WIRE_PSV,
+	      .with = WQE_MLX5_BSF_TRANSFER_WIRE_FORMAT),
+	FIELD(HEX, "transfer_memory_format", WQE_MLX5_BSF_TRANSFER_MEMORY_FORMAT,
+	      .with = WQE_MLX5_BSF_TRANSFER_MEMORY_FORMAT),
+	FIELD(HEX, "transfer_memory_psv", WQE_MLX5_BSF_TRANSFER_MEMORY_PSV,
+	      .with = WQE_MLX5_BSF_TRANSFER_MEMORY_FORMAT),
+};
+
+static const struct field_layout mlx5_t10dif[] = {
+	FIELD(DECIMAL, "valid", WQE_MLX5_DIF_VALID),
+	FIELD(DECIMAL, "refresh", WQE_MLX5_DIF_REFRESH, .with = WQE_MLX5_DIF_VALID),
+	FIELD(HEX, "app_tag", WQE_MLX5_DIF_APP_TAG, .with = WQE_MLX5_DIF_VALID),
+	FIELD(HEX, "ref_tag", WQE_MLX5_DIF_REF_TAG, .with = WQE_MLX5_DIF_VALID),
+	FIELD(DECIMAL, "guard", WQE_MLX5_DIF_GUARD, .meaning = MEANS_GUARD,
+	      .with = WQE_MLX5_DIF_VALID),
+	FIELD(DECIMAL, "repeat", WQE_MLX5_DIF_REPEAT, .with = WQE_MLX5_DIF_VALID),
+	FIELD(DECIMAL, "seed_ones", WQE_MLX5_DIF_SEED_ONES, .with = WQE_MLX5_DIF_VALID),
+	FIELD(DECIMAL, "count_ref_tag", WQE_MLX5_DIF_COUNT_REF_TAG, .with = WQE_MLX5_DIF_VALID),
+	FIELD(DECIMAL, "app_ref_escape", WQE_MLX5_DIF_APP_REF_ESCAPE, .with = WQE_MLX5_DIF_VALID),
+	FIELD(DECIMAL, "app_escape", WQE_MLX5_DIF_APP_ESCAPE, .with = WQE_MLX5_DIF_VALID),
+	FIELD(HEX, "app_tag_mask", WQE_MLX5_DIF_APP_TAG_MASK, .with = WQE_MLX5_DIF_VALID),
+};
+
+static const struct field_layout mlx5_crypto_bsf[] = {
+	FIELD(DECIMAL, "bsf_size", WQE_MLX5_BSF_SIZE_CODE),
+	FIELD(DECIMAL, "crypto", WQE_MLX5_BSF_IS_CRYPTO),
+	FIELD(DECIMAL, "order", WQE_MLX5_CRYPTO_ORDER, .meaning = MEANS_CRYPTO_ORDER),
+	FIELD(DECIMAL, "standard", WQE_MLX5_CRYPTO_STANDARD, .meaning = MEANS_CRYPTO_STANDARD),
+	FIELD(HEX, "data_size", WQE_MLX5_BSF_DATA_SIZE),
+	FIELD(DECIMAL, "block", WQE_MLX5_CRYPTO_BLOCK, .meaning = MEANS_BLOCK_SIZE),
+	FIELD(BYTES, "tweak", WQE_MLX5_CRYPTO_TWEAK),
+	FIELD(HEX, "dek", WQE_MLX5_CRYPTO_DEK),
+	FIELD(BYTES, "dek_tag", WQE_MLX5_CRYPTO_KEY_TAG),
+};
+
+static const struct field_layout mlx5_psv[] = {
+	FIELD(HEX, "psv", WQE_MLX5_PSV_NUMBER),
+	FIELD(HEX, "value", WQE_MLX5_PSV_VALUE),
+};
+
+static const struct field_layout mlx5_wait_cq[] = {
+	FIELD(DECIMAL, "cqe_index", WQE_MLX5_QUEUE_INDEX),
+	FIELD(HEX, "cqn", WQE_MLX5_QUEUE_NUMBER),
+};
+
+static const struct field_layout mlx5_send_enable[] = {
+	FIELD(DECIMAL, "producer", WQE_MLX5_QUEUE_INDEX),
+	FIELD(HEX, "sqn", WQE_MLX5_QUEUE_NUMBER),
+};
+
+static const struct field_layout mlx5_wait_time[] = {
+	FIELD(DECIMAL, "condition", WQE_MLX5_WAIT_CONDITION, .meaning = MEANS_WAIT_CONDITION),
+	FIELD(HEX, "lkey", WQE_MLX5_WAIT_LKEY),
+	FIELD(HEX, "addr", WQE_MLX5_WAIT_ADDR),
+	FIELD(HEX, "value", WQE_MLX5_WAIT_VALUE),
+	FIELD(HEX, "mask", WQE_MLX5_WAIT_MASK),
+};
+
+static const struct field_layout mlx5_copy[] = {
+	FIELD(HEX, "control", WQE_MLX5_COPY_CONTROL),
+	FIELD(HEX, "scratch_lkey", WQE_MLX5_COPY_SCRATCH_LKEY),
+	FIELD(HEX, "scratch_addr", WQE_MLX5_COPY_SCRATCH_ADDR),
+};
+
+/* rdma-core leaves stale the fields that an operation has no use for. */
+static const struct field_layout mlx5_tag[] = {
+	FIELD(DECIMAL, "tag_opcode", WQE_MLX5_TAG_OPCODE, .meaning = MEANS_TAG_OPCODE),
+	FIELD(DECIMAL, "signaled", WQE_MLX5_TAG_SIGNALED),
+	FIELD(DECIMAL, "has_handled", WQE_MLX5_TAG_HAS_HANDLED),
+	FIELD(DECIMAL, "next_entry", WQE_MLX5_TAG_ENTRY, .when = IF_TAG_ADD),
+	FIELD(DECIMAL, "entry", WQE_MLX5_TAG_ENTRY, .when = IF_TAG_REMOVE),
+	FIELD(DECIMAL, "handled", WQE_MLX5_TAG_HANDLED, .with = WQE_MLX5_TAG_HAS_HANDLED),
+	FIELD(HEX, "tag", WQE_MLX5_TAG_TAG, .when = IF_TAG_ADD),
+	FIELD(HEX, "mask", WQE_MLX5_TAG_MASK, .when = IF_TAG_ADD),
 };
 
 static const struct field_layout mlx5_signature[] = {
@@ -395,7 +519,22 @@ const struct segment_layout wqe_segment_layouts[LAYOUT_COUNT] = {
 	SEGMENT(MLX5_MKEY, "mkey", MKEY, WQE_MLX5_MKEY_SIZE, mlx5_mkey),
 	SEGMENT(MLX5_MTT, "mtt", MTT, WQE_UNIT, mlx5_mtt),
 	SEGMENT(MLX5_KLM, "klm", KLM, WQE_MLX5_KLM_SIZE, mlx5_klm),
+	SEGMENT(MLX5_REPEAT, "repeat", REPEAT, WQE_UNIT, mlx5_repeat),
+	SEGMENT(MLX5_STRIDED, "strided", STRIDED, WQE_UNIT, mlx5_strided),
 	SEGMENT(MLX5_TRANSLATIONS, "translations", UNKNOWN, 0, opaque),
+	SEGMENT(MLX5_SIGNATURE_BSF, "signature_bsf", BSF, 2 * WQE_UNIT, mlx5_signature_bsf),
+	SEGMENT(MLX5_WIRE_T10DIF, "wire_t10dif", BSF, WQE_UNIT, mlx5_t10dif),
+	SEGMENT(MLX5_MEMORY_T10DIF, "memory_t10dif", BSF, WQE_UNIT, mlx5_t10dif),
+	SEGMENT(MLX5_CRYPTO_BSF, "crypto_bsf", BSF, WQE_MLX5_BSF_SIZE, mlx5_crypto_bsf),
+	SEGMENT(MLX5_PSV, "psv", PSV, WQE_UNIT, mlx5_psv),
+	SEGMENT(MLX5_WAIT_CQ, "queue", QUEUE, WQE_UNIT, mlx5_wait_cq),
+	SEGMENT(MLX5_SEND_ENABLE, "queue", QUEUE, WQE_UNIT, mlx5_send_enable),
+	SEGMENT(MLX5_WAIT_TIME, "wait", WAIT, 2 * WQE_UNIT, mlx5_wait_time),
+	SEGMENT(MLX5_COPY, "copy", COPY, WQE_UNIT, mlx5_copy),
+	SEGMENT(MLX5_SOURCE, "source", DATA, WQE_UNIT, data),
+	SEGMENT(MLX5_TARGET, "target", DATA, WQE_UNIT, data),
+	SEGMENT(MLX5_TAG, "tag", TAG, 2 * WQE_UNIT, mlx5_tag),
+	SEGMENT(MLX5_TAG_BUFFER, "data", DATA, WQE_UNIT, data),
 	SEGMENT(MLX5_SIGNATURE, "signature", SIGNATURE, WQE_UNIT, mlx5_signature),
 	SEGMENT(MLX5_CQE, "cqe", CQE, WQE_MLX5_CQE_SIZE, mlx5_cqe),
 	SEGMENT(RADDR, "raddr", RADDR, WQE_UNIT, raddr),

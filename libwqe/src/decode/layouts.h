@@ -32,6 +32,11 @@ enum condition {
 	IF_LRO = 1 << 22,
 	IF_STRIDING = 1 << 23,
 	IF_NOT_STRIDING = 1 << 24,
+	IF_DUMP = 1 << 25,
+	IF_CONFIGURE = 1 << 26, /* a UMR that may have BSFs, and has no offset */
+	IF_NOT_CONFIGURE = 1 << 27,
+	IF_TAG_ADD = 1 << 28,
+	IF_TAG_REMOVE = 1 << 29,
 };
 
 /* Where a value's name comes from. */
@@ -48,6 +53,13 @@ enum meaning {
 	MEANS_SYNDROME,
 	MEANS_CQE_OPCODE,
 	MEANS_CQE_FORMAT,
+	MEANS_BLOCK_SIZE,
+	MEANS_BLOCK_FORMAT,
+	MEANS_GUARD,
+	MEANS_CRYPTO_ORDER,
+	MEANS_CRYPTO_STANDARD,
+	MEANS_WAIT_CONDITION,
+	MEANS_TAG_OPCODE,
 };
 
 /* In place of a position: the bytes of wqe_carried_bytes(). */
@@ -58,8 +70,10 @@ struct field_layout {
 	uint32_t field; /* of a layout.h, or CARRIED */
 	uint8_t format; /* enum wqe_field_format */
 	uint8_t meaning;
-	uint32_t when; /* enum condition */
-	uint32_t mask; /* mkey context: the UMR must apply one of these */
+	uint32_t when;	  /* enum condition */
+	uint32_t with;	  /* a field of the segment that must not be 0 */
+	uint32_t without; /* one that must be */
+	uint64_t mask;	  /* mkey context: the UMR must apply one of these */
 };
 
 /* In a table: FIELD(HEX, "name", POSITION), then any other members by name. */
@@ -77,6 +91,9 @@ struct segment_layout {
 };
 
 extern const struct segment_layout wqe_segment_layouts[LAYOUT_COUNT];
+
+/* Return: NULL if the value has no name. */
+const char *wqe_meaning_of(const struct wqe_cursor *cursor, enum meaning meaning, uint64_t value);
 
 /* Return: NULL if the family has no such CQE opcode. */
 const char *wqe_cqe_opcode_name(const struct wqe_cursor *cursor);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Requests about keys: mlx4's bind, invalidate and fast-register segments, and mlx5's UMR. */
+/* Requests about keys: mlx4's bind, invalidate and fast-register segments, and UMRs like them. */
 #include "parts.h"
+#include "umr.h"
 
 static uint32_t mlx4_rights(const struct wqe_cursor *cursor)
 {
@@ -36,17 +37,9 @@ static void decode_mlx4_fast_reg(struct wqe_decoded *out, const struct wqe_curso
 	reg->count = wqe_pages_spanned(reg->addr, reg->length, reg->page_shift);
 }
 
-static uint32_t mkey_rights(const struct wqe_cursor *cursor)
-{
-	return (get(cursor, WQE_MLX5_MKEY_ATOMIC) ? WQE_ACCESS_ATOMIC : 0) |
-	       (get(cursor, WQE_MLX5_MKEY_REMOTE_WRITE) ? WQE_ACCESS_REMOTE_WRITE : 0) |
-	       (get(cursor, WQE_MLX5_MKEY_REMOTE_READ) ? WQE_ACCESS_REMOTE_READ : 0) |
-	       (get(cursor, WQE_MLX5_MKEY_LOCAL_WRITE) ? WQE_ACCESS_LOCAL_WRITE : 0);
-}
-
 static void decode_mlx5_bind(struct wqe_decoded *out, const struct wqe_cursor *cursor)
 {
-	uint64_t mask = get_at(cursor, UMR_CTRL_AT, WQE_MLX5_UMR_MASK);
+	uint64_t mask = umr_mask(cursor);
 	struct wqe_bind *bind = &out->bind;
 
 	bind->mw_rkey = get_ctrl(cursor, WQE_CTRL_IMM);
@@ -80,7 +73,7 @@ static void decode_mlx5_reg(struct wqe_decoded *out, const struct wqe_cursor *cu
 /* The WQE has a list's size only rounded up; the range tells how many pages are in use. */
 static void decode_list_pointer(struct wqe_reg *reg, const struct wqe_cursor *cursor)
 {
-	uint32_t size = WQE_UNIT * get_at(cursor, UMR_CTRL_AT, WQE_MLX5_UMR_LIST_UNITS);
+	uint32_t size = list_size(cursor);
 	uint32_t used = wqe_pages_spanned(reg->addr, reg->length, reg->page_shift);
 
 	reg->list_addr = get(cursor, WQE_DATA_ADDR);
@@ -104,11 +97,7 @@ static void add_page(struct wqe_decoded *out, uint64_t entry)
 
 static void add_klm(struct wqe_decoded *out, const struct wqe_cursor *cursor)
 {
-	out->list.sg[out->reg.count++] = (struct wqe_sge){
-		.addr = get(cursor, WQE_DATA_ADDR),
-		.length = get(cursor, WQE_DATA_HEADER),
-		.lkey = get(cursor, WQE_DATA_LKEY),
-	};
+	out->list.sg[out->reg.count++] = get_klm(cursor);
 	out->reg.klms = out->list.sg;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The send opcodes: their names, the QPs that take them, and their segments. */
+#include "../../wqe/internal/mlx5/local/form.h"
 #include "cursor.h"
 
 enum {
@@ -7,10 +8,11 @@ enum {
 	MLX5 = FAMILY_BIT(WQE_MLX5),
 	BOTH = MLX4 | MLX5,
 
+	RC = QP_BIT(WQE_QP_RC),
 	UD = QP_BIT(WQE_QP_UD),
 	RAW = QP_BIT(WQE_QP_RAW),
 	MANAGEMENT = QP_BIT(WQE_QP_SMI) | QP_BIT(WQE_QP_GSI),
-	RELIABLE = QP_BIT(WQE_QP_RC) | QP_BIT(WQE_QP_XRC) | QP_BIT(WQE_QP_DCI),
+	RELIABLE = RC | QP_BIT(WQE_QP_XRC) | QP_BIT(WQE_QP_DCI),
 	CONNECTED = RELIABLE | QP_BIT(WQE_QP_UC),
 	NOT_RAW = CONNECTED | UD | MANAGEMENT,
 	ANY = NOT_RAW | RAW,
@@ -27,9 +29,12 @@ enum {
 #define MLX5_ONLY(id, op, types, first, second, tail) [WQE_MLX5_OPCODE_##id] = \
 	{ #id, WQE_OP_##op, MLX5, { 0, types }, { LAYOUT_##first, LAYOUT_##second }, TAIL_##tail }
 
+/* mlx5's requests that send nothing and change no key. The list is of segments. */
+#define MLX5_LOCAL(name, op, types, ...) \
+	{ name, WQE_OP_##op, MLX5, { 0, types }, { __VA_ARGS__ }, TAIL_UNUSED }
+
 /* Opcodes that drivers post and libwqe does not build. Only their control segment is read. */
-#define MLX5_OTHER(number, name) [number] = \
-	{ name, NO_OP, MLX5, { 0, ANY }, { LAYOUT_NONE }, TAIL_OPAQUE }
+#define MLX5_OTHER(name) { name, NO_OP, MLX5, { 0, ANY }, { LAYOUT_NONE }, TAIL_OPAQUE }
 /* clang-format on */
 
 static const struct opcode opcodes[] = {
@@ -56,26 +61,65 @@ static const struct opcode opcodes[] = {
 	MLX5_ONLY(UMR, REG_MR, CONNECTED | RAW, MLX5_UMR_CTRL, MLX5_MKEY, TRANSLATIONS),
 	MLX5_ONLY(MULTI_PACKET, SEND_MULTI, RAW, NONE, NONE, PAYLOAD),
 
-	MLX5_OTHER(0x0f, "WAIT"),
-	MLX5_OTHER(0x16, "RECV_ENABLE"),
-	MLX5_OTHER(0x17, "SEND_ENABLE"),
-	MLX5_OTHER(0x20, "SET_PSV"),
-	MLX5_OTHER(0x21, "GET_PSV"),
-	MLX5_OTHER(0x22, "CHECK_PSV"),
-	MLX5_OTHER(0x23, "DUMP"),
-	MLX5_OTHER(0x26, "RGET_PSV"),
-	MLX5_OTHER(0x27, "RCHECK_PSV"),
-	MLX5_OTHER(0x28, "TAG_MATCHING"),
-	MLX5_OTHER(0x2c, "FLOW_TABLE_ACCESS"),
-	MLX5_OTHER(0x2d, "ACCESS_ASO"),
-	MLX5_OTHER(0x2f, "MMO"),
+	[WQE_MLX5_OPCODE_WAIT] = MLX5_LOCAL("WAIT", WAIT, ANY, LAYOUT_MLX5_WAIT_CQ),
+	[WQE_MLX5_OPCODE_SEND_ENABLE] =
+		MLX5_LOCAL("SEND_ENABLE", SEND_ENABLE, ANY, LAYOUT_MLX5_SEND_ENABLE),
+	[WQE_MLX5_OPCODE_SET_PSV] = MLX5_LOCAL("SET_PSV", SET_PSV, ANY, LAYOUT_MLX5_PSV),
+	[WQE_MLX5_OPCODE_DUMP] = MLX5_LOCAL("DUMP", DUMP, ANY, LAYOUT_MLX5_SOURCE),
+	[WQE_MLX5_OPCODE_TAG_MATCHING] = MLX5_LOCAL("TAG_MATCHING", TAG_SYNC, RC, LAYOUT_MLX5_TAG),
+	[WQE_MLX5_OPCODE_MMO] = MLX5_LOCAL("MMO", COPY, ANY, LAYOUT_MLX5_COPY, LAYOUT_MLX5_SOURCE,
+					   LAYOUT_MLX5_TARGET),
+
+	[0x16] = MLX5_OTHER("RECV_ENABLE"),
+	[0x21] = MLX5_OTHER("GET_PSV"),
+	[0x22] = MLX5_OTHER("CHECK_PSV"),
+	[0x26] = MLX5_OTHER("RGET_PSV"),
+	[0x27] = MLX5_OTHER("RCHECK_PSV"),
+	[0x2c] = MLX5_OTHER("FLOW_TABLE_ACCESS"),
+	[0x2d] = MLX5_OTHER("ACCESS_ASO"),
 };
+
+/* Further forms of those opcodes, which the table names. */
+static const struct opcode wait_time = MLX5_LOCAL(NULL, WAIT_TIME, ANY, LAYOUT_MLX5_WAIT_TIME);
+static const struct opcode tag_add =
+	MLX5_LOCAL(NULL, TAG_ADD, RC, LAYOUT_MLX5_TAG, LAYOUT_MLX5_TAG_BUFFER);
+static const struct opcode tag_remove = MLX5_LOCAL(NULL, TAG_REMOVE, RC, LAYOUT_MLX5_TAG);
+static const struct opcode other_form = MLX5_OTHER(NULL);
 
 const struct opcode *wqe_find_opcode(enum wqe_family family, uint32_t number)
 {
 	if ((family != WQE_MLX4 && family != WQE_MLX5) || number >= COUNT(opcodes))
 		return NULL;
 	return opcodes[number].families & FAMILY_BIT(family) ? &opcodes[number] : NULL;
+}
+
+static const struct opcode *tag_form(const struct wqe_cursor *cursor)
+{
+	switch (get_at(cursor, WQE_UNIT, WQE_MLX5_TAG_OPCODE)) {
+	case WQE_MLX5_TAG_SYNC:
+		return &opcodes[WQE_MLX5_OPCODE_TAG_MATCHING];
+	case WQE_MLX5_TAG_ADD:
+		return &tag_add;
+	case WQE_MLX5_TAG_REMOVE:
+		return &tag_remove;
+	default:
+		return &other_form;
+	}
+}
+
+/* Other modifiers make WAIT watch memory, SET_PSV load TLS state, and MMO compress or encrypt. */
+const struct opcode *wqe_find_form(const struct wqe_cursor *cursor)
+{
+	const struct opcode *opcode = wqe_find_opcode(cursor->view->family, opcode_number(cursor));
+	const uint32_t opmod = get_ctrl(cursor, WQE_MLX5_CTRL_OPMOD);
+
+	if (!opcode || opcode->tail != TAIL_UNUSED)
+		return opcode;
+	if (opcode->op == WQE_OP_WAIT && opmod == WQE_MLX5_OPMOD_WAIT_TIME)
+		return &wait_time;
+	if (opmod != wqe_mlx5_local_form(opcode->op).opmod)
+		return &other_form;
+	return opcode->op == WQE_OP_TAG_SYNC ? tag_form(cursor) : opcode;
 }
 
 const char *wqe_opcode_name(enum wqe_family family, uint32_t opcode)
@@ -109,31 +153,4 @@ uint32_t wqe_operand_size(const struct wqe_cursor *cursor)
 	if (opmod < WQE_MLX5_OPMOD_ATOMIC_4 || opmod > OPMOD_ATOMIC_256)
 		return 0;
 	return 4U << (opmod - WQE_MLX5_OPMOD_ATOMIC_4);
-}
-
-/* rdma-core writes an invalidation as a type 2 bind of no bytes, to a key whose low byte is 0. */
-static bool unbinds(const struct wqe_cursor *cursor, uint64_t mask)
-{
-	return mask & WQE_MLX5_MASK_KEY &&
-	       (!(mask & WQE_MLX5_MASK_QPN) || get_at(cursor, MKEY_AT, WQE_MLX5_MKEY_TAG));
-}
-
-/* Only the mask can tell, since drivers leave the context stale outside it. */
-enum umr_kind wqe_umr_kind(const struct wqe_cursor *cursor)
-{
-	const uint64_t range =
-		WQE_MLX5_MASK_FREE | WQE_MLX5_MASK_KEY | WQE_MLX5_MASK_START | WQE_MLX5_MASK_LENGTH;
-	uint64_t mask = get_at(cursor, UMR_CTRL_AT, WQE_MLX5_UMR_MASK);
-
-	if (mask & WQE_MLX5_MASK_FREE && get_at(cursor, MKEY_AT, WQE_MLX5_MKEY_FREE))
-		return unbinds(cursor, mask) ? UMR_BIND : UMR_LOCAL_INV;
-	if ((mask & range) != range)
-		return UMR_OTHER;
-	if (mask & WQE_MLX5_MASK_PAGE_SIZE)
-		return UMR_REGISTER;
-	/* A window is one inline KLM, padded to a block. */
-	if (cursor->size == WQE_MLX5_UMR_SIZE + WQE_BLOCK &&
-	    !get_at(cursor, WQE_MLX5_UMR_SIZE + WQE_MLX5_KLM_SIZE, WQE_DATA_LKEY))
-		return UMR_BIND;
-	return UMR_OTHER;
 }

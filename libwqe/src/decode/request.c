@@ -1,29 +1,40 @@
 // SPDX-License-Identifier: MIT
 /* From a WQE back to its work request. */
+#include "../../wqe/internal/send/check.h"
 #include "mlx.h"
 #include "parts.h"
+#include "umr.h"
 
-struct decoder {
-	struct wqe_cursor cursor;
-	struct wqe_decoded *out;
-	uint32_t copied; /* bytes of out->data in use */
-	bool malformed;
-	bool inexpressible;
-};
-
-static uint32_t request_op(const struct wqe_cursor *cursor)
+static uint32_t umr_op(const struct decoder *decoder)
 {
-	static const uint8_t of_umr[] = {
+	static const uint8_t ops[] = {
 		[UMR_OTHER] = NO_OP,
 		[UMR_LOCAL_INV] = WQE_OP_LOCAL_INV,
 		[UMR_BIND] = WQE_OP_BIND_MW,
 		[UMR_REGISTER] = WQE_OP_REG_MR,
+		[UMR_CONFIGURE] = WQE_OP_CONFIGURE_KEY,
+		[UMR_UPDATE] = WQE_OP_UPDATE_KEY,
+		[UMR_REVOKE] = WQE_OP_REVOKE_KEY,
 	};
+	const enum umr_kind kind = wqe_umr_kind(&decoder->cursor);
+
+	/* Without room for their operands, these two become the nearest request that has none. */
+	if (!decoder->operands && kind == UMR_REVOKE)
+		return WQE_OP_LOCAL_INV;
+	if (!decoder->operands && kind == UMR_UPDATE &&
+	    umr_mask(&decoder->cursor) & WQE_MLX5_MASK_FREE)
+		return WQE_OP_REG_MR;
+	return ops[kind];
+}
+
+static uint32_t request_op(const struct decoder *decoder)
+{
+	const struct wqe_cursor *cursor = &decoder->cursor;
 
 	if (cursor->view->entry != WQE_ENTRY_SEND)
 		return WQE_OP_RECV;
 	if (cursor->tail == TAIL_TRANSLATIONS)
-		return of_umr[wqe_umr_kind(cursor)];
+		return umr_op(decoder);
 	/* A dump that ends before DS, or a DS of 0, still names its operation. */
 	if (cursor->tail == TAIL_OPAQUE && get_ctrl(cursor, WQE_CTRL_DS))
 		return NO_OP;
@@ -71,26 +82,23 @@ static void decode_mlx4_ctrl(struct decoder *decoder)
 
 static void decode_mlx5_ctrl(struct decoder *decoder)
 {
+	/* The inverse of wqe_mlx5_modes(), by the two numbers */
+	static const uint8_t fences[WQE_FIELD_MAX(WQE_MLX5_CTRL_FENCE) + 1] = {
+		0, WQE_FENCE_SMALL, WQE_FENCE_READS, WQE_FENCE_STRONG, WQE_FENCE
+	};
+	static const uint8_t completions[] = { 0, WQE_FIRST_ERROR, WQE_SIGNALED,
+					       WQE_SIGNALED | WQE_RAISE_EVENT };
 	const struct wqe_cursor *cursor = &decoder->cursor;
 	struct wqe_control *control = &decoder->out->control;
-	uint32_t fm_ce_se = get(cursor, WQE_MLX5_CTRL_FM_CE_SE);
-	uint32_t fence = get(cursor, WQE_MLX5_CTRL_FENCE);
-	uint32_t fence_bits = fence << WQE_FIELD_SHIFT(WQE_MLX5_CTRL_FENCE, 8);
 	struct wqe_wr *wr = &decoder->out->wr;
 
 	control->qpn = get(cursor, WQE_MLX5_CTRL_QPN);
 	control->index = get(cursor, WQE_MLX5_CTRL_INDEX);
-	control->fence = fence;
+	control->fence = get(cursor, WQE_MLX5_CTRL_FENCE);
 	if (!control->has_request)
 		return;
-	wr->flags |= fm_ce_se & WQE_MLX5_SIGNALED ? WQE_SIGNALED : 0;
-	if ((fm_ce_se & (WQE_MLX5_SIGNALED | WQE_MLX5_FIRST_ERROR)) == WQE_MLX5_FIRST_ERROR &&
-	    on_qp(cursor, WQE_QP_RAW) && !op_in(wr->op, WQE_OPS_LOCAL))
-		wr->flags |= WQE_FIRST_ERROR;
-	wr->flags |= fm_ce_se & WQE_MLX5_SOLICITED ? WQE_SOLICITED : 0;
-	/* The small and the strong fence are the queue's doing, around a UMR. */
-	if (fence_bits == WQE_MLX5_FENCE_PLAIN || fence_bits == WQE_MLX5_FENCE_SMALL_AND_PLAIN)
-		wr->flags |= WQE_FENCE;
+	wr->flags = fences[control->fence] | completions[get(cursor, WQE_MLX5_CTRL_COMPLETION)] |
+		    (get(cursor, WQE_MLX5_CTRL_SOLICITED) ? WQE_SOLICITED : 0);
 }
 
 static void decode_ctrl(struct decoder *decoder)
@@ -105,7 +113,7 @@ static void decode_ctrl(struct decoder *decoder)
 	else
 		decode_mlx5_ctrl(decoder);
 
-	if (out->wr.op == WQE_OP_SEND_IMM || out->wr.op == WQE_OP_WRITE_IMM)
+	if (wqe_op_in(out->wr.op, WQE_OP_BIT(SEND_IMM) | WQE_OP_BIT(WRITE_IMM) | WQE_OP_BIT(DUMP)))
 		out->wr.imm = get(cursor, WQE_CTRL_IMM);
 	else if (out->wr.op == WQE_OP_SEND_INV)
 		out->wr.invalidate_rkey = get(cursor, WQE_CTRL_IMM);
@@ -127,8 +135,8 @@ static struct wqe_extra *use_extra(struct decoder *decoder, uint32_t flag)
 	struct wqe_decoded *out = decoder->out;
 
 	out->wr.flags |= flag;
-	out->wr.extra = &out->extra;
-	return &out->extra;
+	out->wr.extra = &decoder->operands->extra;
+	return &decoder->operands->extra;
 }
 
 /* An inline frame that follows a pointer. Each has 16 bytes or more, so a WQE has fewer than 64. */
@@ -152,7 +160,7 @@ static void add_inline(struct decoder *decoder)
 
 	if (!piece.length)
 		return;
-	if (wr->num_sge && wr->op == WQE_OP_SEND_MULTI)
+	if (wr->num_sge && wr->op == WQE_OP_SEND_MULTI && decoder->operands)
 		interleave(decoder);
 	else if (wr->num_sge)
 		decoder->inexpressible = true;
@@ -250,7 +258,7 @@ static void decode_extra(struct decoder *decoder)
 /* On IPoIB a request has both checksums or none, and inline headers only for TSO. */
 static void note_ipoib(struct decoder *decoder)
 {
-	const uint32_t flags = WQE_SOLICITED | WQE_SIGNALED | WQE_FENCE | WQE_CSUM;
+	const uint32_t flags = WQE_PLAIN_FLAGS | WQE_MODE_FLAGS | (int)WQE_CSUM;
 	struct wqe_decoded *out = decoder->out;
 
 	out->control.ipoib = true;
@@ -276,12 +284,13 @@ static void decode_eth(struct decoder *decoder)
 		if (wr->op == WQE_OP_SEND)
 			unsplice_tag(decoder);
 	}
-	decode_extra(decoder);
+	if (decoder->operands)
+		decode_extra(decoder);
 	if (!on_qp(cursor, WQE_QP_RAW))
 		note_ipoib(decoder);
 }
 
-static void decode_operands(struct decoder *decoder)
+static void decode_atomic(struct decoder *decoder)
 {
 	static const uint32_t positions[2][4] = {
 		{ WQE_ATOMIC_SWAP_ADD, WQE_ATOMIC_COMPARE, WQE_ATOMIC_SWAP_MASK,
@@ -334,7 +343,7 @@ static void decode_segment(struct decoder *decoder)
 		wr->remote.rkey = get(cursor, WQE_RADDR_RKEY);
 		break;
 	case WQE_SEGMENT_ATOMIC:
-		decode_operands(decoder);
+		decode_atomic(decoder);
 		break;
 	case WQE_SEGMENT_INLINE:
 		add_inline(decoder);
@@ -371,14 +380,29 @@ static void recover_frame_head(struct decoder *decoder)
 static void start_request(struct decoder *decoder)
 {
 	struct wqe_decoded *out = decoder->out;
-	uint32_t op = request_op(&decoder->cursor);
+	struct wqe_operands *operands = decoder->operands;
+	uint32_t op = request_op(decoder);
 
-	out->control.has_request = op != NO_OP;
-	if (op == NO_OP)
+	out->control.has_request =
+		op != NO_OP && (operands || !wqe_op_in(op, WQE_OPS_EXTRA | WQE_OP_BIT(DUMP)));
+	if (!out->control.has_request)
 		return;
 	out->wr.op = op;
 	out->wr.bind = op == WQE_OP_BIND_MW ? &out->bind : NULL;
 	out->wr.reg = op == WQE_OP_REG_MR ? &out->reg : NULL;
+	if (!operands || !wqe_op_in(op, WQE_OPS_EXTRA))
+		return;
+	out->wr.extra = &operands->extra;
+	if (op == WQE_OP_CONFIGURE_KEY)
+		operands->extra.config = &operands->config;
+	else if (op == WQE_OP_UPDATE_KEY || op == WQE_OP_REVOKE_KEY)
+		operands->extra.update = &operands->update;
+}
+
+/* Whether the request is a UMR that has its operands in `extra`. */
+static bool is_key_request(const struct decoder *decoder)
+{
+	return decoder->cursor.tail == TAIL_TRANSLATIONS && decoder->out->wr.extra;
 }
 
 static int finish(struct decoder *decoder)
@@ -394,6 +418,8 @@ static int finish(struct decoder *decoder)
 			decoder->malformed = true;
 		if (on_mlx4(cursor) && on_qp(cursor, WQE_QP_RAW))
 			recover_frame_head(decoder);
+		if (is_key_request(decoder))
+			wqe_finish_key(decoder);
 	}
 	if (cursor->held < cursor->size)
 		return WQE_ERR_TRUNCATED;
@@ -402,9 +428,10 @@ static int finish(struct decoder *decoder)
 	return decoder->inexpressible || !out->control.has_request ? WQE_ERR_UNSUPPORTED : 0;
 }
 
-int wqe_decode(struct wqe_decoded *decoded, const struct wqe_view *view)
+static int decode(struct wqe_decoded *decoded, struct wqe_operands *operands,
+		  const struct wqe_view *view)
 {
-	struct decoder decoder = { .out = decoded };
+	struct decoder decoder = { .out = decoded, .operands = operands };
 	const struct wqe_cursor *cursor = &decoder.cursor;
 	const struct wqe_segment *segment;
 	int err = wqe_cursor_init(&decoder.cursor, view);
@@ -420,8 +447,31 @@ int wqe_decode(struct wqe_decoded *decoded, const struct wqe_view *view)
 			decoder.malformed = true;
 		if (segment->type == WQE_SEGMENT_CTRL)
 			decode_ctrl(&decoder);
-		else if (decoded->control.has_request)
+		else if (!decoded->control.has_request)
+			continue;
+		else if (is_key_request(&decoder))
+			wqe_decode_key(&decoder);
+		else if (cursor->tail == TAIL_UNUSED)
+			wqe_decode_local(&decoder);
+		else
 			decode_segment(&decoder);
 	}
 	return finish(&decoder);
+}
+
+int wqe_decode_all(struct wqe_decoded *decoded, struct wqe_operands *operands,
+		   const struct wqe_view *view)
+{
+	WQE_MEMSET(operands, 0, offsetof(struct wqe_operands, interleaved));
+	return decode(decoded, operands, view);
+}
+
+int wqe_decode(struct wqe_decoded *decoded, const struct wqe_view *view)
+{
+	const int err = decode(decoded, NULL, view);
+
+	if (decoded->wr.flags & WQE_FENCE_READS)
+		decoded->wr.flags |= WQE_FENCE;
+	decoded->wr.flags &= ~(uint32_t)WQE_MODE_FLAGS;
+	return err;
 }

@@ -5,6 +5,7 @@
 
 #include "../../wqe/mlx4/packet.h"
 #include "layouts.h"
+#include "umr.h"
 
 static uint8_t *plan_mlx4_transport(const struct wqe_cursor *cursor, uint8_t *plan)
 {
@@ -80,7 +81,7 @@ static void plan_send(struct wqe_cursor *cursor)
 	else
 		*plan++ = LAYOUT_MLX5_CTRL;
 	if (cursor->held > WQE_FIELD_OFFSET(WQE_MLX5_CTRL_OPCODE))
-		opcode = wqe_find_opcode(cursor->view->family, opcode_number(cursor));
+		opcode = wqe_find_form(cursor);
 	cursor->opcode = opcode;
 	cursor->tail = TAIL_OPAQUE;
 	if (!opcode || is_modified(cursor) || !get_ctrl(cursor, WQE_CTRL_DS))
@@ -93,6 +94,7 @@ static void plan_send(struct wqe_cursor *cursor)
 				 plan_mlx5_transport(cursor, plan);
 	plan[0] = opcode->segments[0];
 	plan[1] = sized_operands(cursor, opcode->segments[1]);
+	plan[2] = opcode->segments[2];
 }
 
 int wqe_cursor_init(struct wqe_cursor *cursor, const struct wqe_view *view)
@@ -133,26 +135,6 @@ static enum layout next_payload(const struct wqe_cursor *cursor)
 	return LAYOUT_INLINE;
 }
 
-static enum layout next_translation(const struct wqe_cursor *cursor)
-{
-	uint32_t mode = get_at(cursor, MKEY_AT, WQE_MLX5_MKEY_MODE);
-	uint32_t units = get_at(cursor, UMR_CTRL_AT, WQE_MLX5_UMR_LIST_UNITS);
-	uint32_t offset = cursor->segment.offset;
-	enum umr_kind kind = wqe_umr_kind(cursor);
-
-	if (!(get_at(cursor, UMR_CTRL_AT, WQE_MLX5_UMR_FLAGS) & WQE_MLX5_UMR_INLINE))
-		return offset == WQE_MLX5_UMR_SIZE ? LAYOUT_DATA : LAYOUT_EXCESS;
-	if (kind == UMR_OTHER)
-		return LAYOUT_MLX5_TRANSLATIONS;
-	if (!units)
-		return LAYOUT_EXCESS;
-	if (offset + WQE_UNIT <= cursor->held && is_zero_unit(cursor, offset))
-		return LAYOUT_PADDING;
-	if (kind == UMR_BIND || mode == WQE_MLX5_MODE_KLM || mode == WQE_MLX5_MODE_KSM)
-		return LAYOUT_MLX5_KLM;
-	return LAYOUT_MLX5_MTT;
-}
-
 static enum layout next_scatter(const struct wqe_cursor *cursor)
 {
 	if (cursor->layout == LAYOUT_END_OF_LIST)
@@ -167,11 +149,21 @@ static bool is_stamped(const struct wqe_cursor *cursor)
 	       cursor->segment.offset % WQE_BLOCK == 0 && is_stamp(cursor, cursor->segment.offset);
 }
 
+static bool lacks_tag_buffer(const struct wqe_cursor *cursor)
+{
+	return cursor->plan[cursor->step] == LAYOUT_MLX5_TAG_BUFFER &&
+	       !get(cursor, WQE_DATA_HEADER) && get(cursor, WQE_DATA_LKEY) == WQE_END_OF_LIST_LKEY;
+}
+
 static enum layout next_layout(struct wqe_cursor *cursor)
 {
 	if (is_stamped(cursor)) {
 		cursor->plan[cursor->step] = LAYOUT_NONE;
 		return LAYOUT_MLX4_STAMPED;
+	}
+	if (lacks_tag_buffer(cursor)) {
+		cursor->step++;
+		return LAYOUT_END_OF_LIST;
 	}
 	if (cursor->plan[cursor->step])
 		return cursor->plan[cursor->step++];
@@ -181,11 +173,12 @@ static enum layout next_layout(struct wqe_cursor *cursor)
 	case TAIL_POINTERS:
 		return next_payload(cursor);
 	case TAIL_TRANSLATIONS:
-		return next_translation(cursor);
+		return wqe_next_in_umr(cursor);
 	case TAIL_SCATTER:
 		return next_scatter(cursor);
 	case TAIL_SKIPPED:
 		return on_mlx4(cursor) ? LAYOUT_MLX4_FILLER : LAYOUT_SKIPPED;
+	case TAIL_UNUSED:
 	case TAIL_OPAQUE:
 		return LAYOUT_OPAQUE;
 	default:

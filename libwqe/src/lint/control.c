@@ -126,7 +126,7 @@ static void lint_mlx5(struct linter *linter)
 		if (!wqe_operand_size(cursor))
 			REPORT(linter, OPCODE_MODIFIER, WQE_MLX5_CTRL_OPMOD,
 			       "the modifier of a masked atomic names no operand size");
-	} else if (cursor->tail != TAIL_OPAQUE && op != WQE_OP_NOP &&
+	} else if (cursor->tail != TAIL_OPAQUE && cursor->tail != TAIL_UNUSED && op != WQE_OP_NOP &&
 		   get(cursor, WQE_MLX5_CTRL_OPMOD)) {
 		REPORT(linter, OPCODE_MODIFIER, WQE_MLX5_CTRL_OPMOD,
 		       "this opcode takes no modifier");

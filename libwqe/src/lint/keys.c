@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Rules for memory windows, registrations and their translations. */
+#include "../decode/umr.h"
 #include "linter.h"
 
 static void lint_fast_reg(struct linter *linter)
@@ -18,11 +19,6 @@ static void lint_fast_reg(struct linter *linter)
 	if (pages > WQE_MLX4_MAX_FAST_REG_PAGES)
 		REPORT(linter, TRANSLATION_SIZE, WQE_MLX4_FAST_REG_LENGTH,
 		       "the region spans more than the 511 pages that a list can hold");
-}
-
-static uint32_t list_size(const struct wqe_cursor *cursor)
-{
-	return WQE_UNIT * get_at(cursor, UMR_CTRL_AT, WQE_MLX5_UMR_LIST_UNITS);
 }
 
 static void lint_list_pointer(struct linter *linter)
@@ -103,11 +99,17 @@ static bool covers_key(const struct linter *linter, enum umr_kind kind, bool is_
 void wqe_lint_translations(struct linter *linter)
 {
 	const struct wqe_cursor *cursor = &linter->cursor;
-	bool is_inline = get_at(cursor, UMR_CTRL_AT, WQE_MLX5_UMR_FLAGS) & WQE_MLX5_UMR_INLINE;
+	bool is_inline = umr_flags(cursor) & WQE_MLX5_UMR_INLINE;
 	uint32_t size = list_size(cursor);
 	enum umr_kind kind = wqe_umr_kind(cursor);
 	uint32_t room = cursor->size - WQE_MLX5_UMR_SIZE;
 
+	if (kind == UMR_CONFIGURE) {
+		if (size + bsfs_size(cursor) > room)
+			REPORT_AT(linter, DS_MISMATCH, 0, WQE_CTRL_DS,
+				  "DS ends before the key's layout and its BSFs do");
+		return;
+	}
 	/* Other kinds of UMR may have a signature block behind their translations. */
 	if (is_inline ? size > room || (size < room && kind != UMR_OTHER) : size && !room)
 		REPORT_AT(linter, DS_MISMATCH, 0, WQE_CTRL_DS,

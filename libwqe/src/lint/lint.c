@@ -52,6 +52,14 @@ static void lint_pointer(struct linter *linter)
 	count_payload(linter, length);
 }
 
+/* A copy of 2 GiB has byte counts of 0, so that is no fault here. */
+static void lint_local_pointer(struct linter *linter)
+{
+	if (linter->cursor.layout != LAYOUT_MLX5_SOURCE && get(&linter->cursor, WQE_DATA_INLINE))
+		REPORT(linter, INLINE_ILLEGAL, WQE_DATA_INLINE,
+		       "the adapter writes to this buffer, so it cannot be inline data");
+}
+
 /* These need only the inline header, so they also apply where the data is cut off. */
 static void lint_inline(struct linter *linter)
 {
@@ -125,6 +133,8 @@ static void lint_segment(struct linter *linter)
 	case WQE_SEGMENT_DATA:
 		if (cursor->tail == TAIL_TRANSLATIONS)
 			wqe_lint_keys(linter);
+		else if (cursor->tail == TAIL_UNUSED)
+			lint_local_pointer(linter);
 		else
 			lint_pointer(linter);
 		break;

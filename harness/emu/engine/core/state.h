@@ -37,7 +37,8 @@ struct emu_work {
 	struct emu_violation violation;
 
 	struct wqe_decoded *decoded; /* once its turn has come */
-	uint8_t syndrome;	     /* it fails, as soon as all before it have completed */
+	struct wqe_operands *operands;
+	uint8_t syndrome; /* it fails, as soon as all before it have completed */
 	uint8_t vendor_err;
 	uint32_t length;
 	uint32_t first_psn, packets; /* once it has begun */

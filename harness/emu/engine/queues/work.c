@@ -155,7 +155,10 @@ void emu_work_prepare(struct emu_qp *qp, struct emu_work *work)
 	if (work->syndrome)
 		return;
 	work->decoded = malloc(sizeof(*work->decoded));
-	if (!work->decoded || wqe_decode(work->decoded, &view) || is_partial_umr(qp, work) ||
+	work->operands = malloc(sizeof(*work->operands));
+	if (!work->decoded || !work->operands ||
+	    wqe_decode_all(work->decoded, work->operands, &view) ||
+	    work->decoded->wr.op > WQE_OP_RECV || is_partial_umr(qp, work) ||
 	    work->decoded->control.ipoib) {
 		work->violation =
 			(struct emu_violation){ .rule = "not_emulated",
@@ -181,6 +184,7 @@ void emu_work_prepare(struct emu_qp *qp, struct emu_work *work)
 void emu_work_free(struct emu_work *work)
 {
 	free(work->decoded);
+	free(work->operands);
 	free(work);
 }
 

@@ -136,7 +136,7 @@ static bool must_wait(const struct emu_qp *qp, const struct emu_work *work)
 
 	if (emu_is_local(work->decoded->wr.op) || needs_new_target(qp, work))
 		return work != STAILQ_FIRST(&requester->works);
-	if (work->decoded->wr.flags & WQE_FENCE)
+	if (work->decoded->wr.flags & (WQE_FENCE | WQE_FENCE_READS))
 		return requester->reads;
 	return wants_reply(work) && requester->reads >= MAX(qp->attr.max_rd_atomic, 1U);
 }
