@@ -16,6 +16,7 @@
 #define MLX5 .family = WQE_MLX5, .clock_khz = 156250, .clock_bits = 63
 #define MLX4_HABITS "credit-acks,strict-reads,vlan-link-local"
 #define MLX5_HABITS "credit-acks,device-per-port,aligned-lists,ib-sniffer,vlan-link-local"
+#define MLX5_LACKS "dma-copy,wait-on-time" /* these came with BlueField-2 and ConnectX-7 */
 
 /* clang-format off */
 const struct emu_model emu_models[EMU_MODELS] = {
@@ -26,11 +27,12 @@ const struct emu_model emu_models[EMU_MODELS] = {
 	{ "cx3pro", MLX4, .pci_id = 0x1007, .firmware = { 2, 42, 5000 }, .cqe_size = 64, .max_sge = 32,
 	  .with = MLX4_HABITS ",ud-v1", .without = "steering" },
 	{ "cx4lx", MLX5, .pci_id = 0x1015, .firmware = { 14, 32, 1010 }, .max_sge = 30,
-	  .ethernet_only = true, .with = MLX5_HABITS ",inline-l2", .without = "dc" },
+	  .ethernet_only = true, .with = MLX5_HABITS ",inline-l2", .without = MLX5_LACKS ",dc" },
 	{ "cx5", MLX5, .pci_id = 0x1017, .firmware = { 16, 35, 1000 }, .max_sge = 30,
-	  .with = MLX5_HABITS },
+	  .with = MLX5_HABITS ",signatures", .without = MLX5_LACKS },
 	{ "cx6dx", MLX5, .pci_id = 0x101d, .firmware = { 22, 35, 1012 }, .max_sge = 30,
-	  .ethernet_only = true, .with = MLX5_HABITS },
+	  .ethernet_only = true, .with = MLX5_HABITS ",signatures,newer-signatures,crypto",
+	  .without = MLX5_LACKS },
 };
 /* clang-format on */
 
@@ -40,6 +42,7 @@ struct emu_card emu_card = {
 	.csum_offload = true,
 	.ip_gids = true,
 	.cqe_size = 32,
+	.log_max_copy = 21,
 	.ipv4 = EMU_DEFAULT_IPV4,
 	.roce = true,
 	.roce_v2 = true,
@@ -60,6 +63,9 @@ struct emu_card emu_card = {
 	.vlan_insert = true,
 	.compression = true,
 	.striding = true,
+	.dma_copy = true,
+	.cross_channel = true,
+	.wait_on_time = true,
 	.sniffer_sends = true,
 	.sniffer_loopback = true,
 };

@@ -44,13 +44,14 @@ extern const struct emu_model emu_models[EMU_MODELS];
 
 /* A context takes these as they are when it is opened. habits.c says what each habit means. */
 struct emu_card {
-	unsigned int model;    /* its place in emu_models */
-	bool ethernet;	       /* otherwise InfiniBand */
-	bool blueflame;	       /* the context reply gives a register size */
-	bool csum_offload;     /* checksum offload is advertised */
-	bool ip_gids;	       /* mlx4: MAC and VLAN come from a neighbour lookup */
-	unsigned int cqe_size; /* mlx4: the stride of a CQ */
-	uint32_t ipv4;	       /* port 1's; every other address is derived from it */
+	unsigned int model;	   /* its place in emu_models */
+	bool ethernet;		   /* otherwise InfiniBand */
+	bool blueflame;		   /* the context reply gives a register size */
+	bool csum_offload;	   /* checksum offload is advertised */
+	bool ip_gids;		   /* mlx4: MAC and VLAN come from a neighbour lookup */
+	unsigned int cqe_size;	   /* mlx4: the stride of a CQ */
+	unsigned int log_max_copy; /* mlx5: of the longest DMA copy */
+	uint32_t ipv4;		   /* port 1's; every other address is derived from it */
 
 	/* Habits */
 	bool device_per_port, vf, representor;
@@ -59,6 +60,8 @@ struct emu_card {
 	bool devx, dc, masked_atomics_32, masked_atomics_64, dc_masked_atomics, xrc_domains;
 	bool type_2_binds, window_atomics, send_invalidate, registration, user_registration;
 	bool flow_steering, inline_l2, vlan_insert, vlan_filter, compression, striding;
+	bool dma_copy, cross_channel, wait_on_time;
+	bool signatures, newer_signatures, crypto, multi_block_crypto;
 	bool ib_sniffer, sniffer_sends, sniffer_loopback, sniffer_loss;
 };
 

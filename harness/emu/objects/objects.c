@@ -24,6 +24,7 @@ struct emu_numbers emu_numbers = {
 	.pdn = 1,
 	.lkey = 0x1000,
 	.mw_rkey = 0x8000000,
+	.key_part = 0x100,
 	.neighbour_vlan = EMU_NO_VLAN,
 };
 

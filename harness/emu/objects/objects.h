@@ -29,6 +29,8 @@ enum emu_kind {
 	EMU_CQ,
 	EMU_CHANNEL,
 	EMU_KEY,
+	EMU_PSV, /* a struct emu_key_part */
+	EMU_DEK, /* likewise */
 	EMU_AH,
 	EMU_DEVX_MEMORY,
 	EMU_XRCD,
@@ -85,7 +87,12 @@ struct emu_xrcd {
 	ino_t inode;
 };
 
-enum emu_key_type { EMU_REGION, EMU_WINDOW_1 = IBV_MW_TYPE_1, EMU_WINDOW_2 = IBV_MW_TYPE_2 };
+enum emu_key_type {
+	EMU_REGION,
+	EMU_WINDOW_1 = IBV_MW_TYPE_1,
+	EMU_WINDOW_2 = IBV_MW_TYPE_2,
+	EMU_INDIRECT, /* made through DEVX, and configured by UMRs */
+};
 
 /* A key's memory is a run of these: parts of other keys, or of the process itself. */
 struct emu_extent {
@@ -97,7 +104,13 @@ struct emu_extent {
 
 enum { EMU_KEY_TAG_BITS = 8 };
 
-/* A memory region or window. Its number is the key without the tag. */
+/* What an indirect key was made with. */
+struct emu_key_limits {
+	uint32_t entries, bsfs;
+	bool crypto, remote_invalidation;
+};
+
+/* A memory region, window or indirect key. Its number is the key without the tag. */
 struct emu_key {
 	struct emu_object object;
 	enum emu_key_type type;
@@ -110,6 +123,14 @@ struct emu_key {
 	uint64_t start, length;
 	struct emu_extent *extents;
 	uint32_t num_extents;
+	struct emu_key_limits limits;
+};
+
+/* What a key's BSF refers to: a running signature, or a cipher's key. */
+struct emu_key_part {
+	struct emu_object object;
+	uint32_t pd;
+	uint8_t opaque[8]; /* a DEK keeps these for its owner */
 };
 
 struct emu_channel {
@@ -212,6 +233,13 @@ struct emu_rss {
 /* Types of QP besides enum ibv_qp_type, where both are IBV_QPT_DRIVER. */
 enum { EMU_QPT_DCI = IBV_QPT_XRC_RECV + 1, EMU_QPT_DCT };
 
+/* mlx5: what firmware commands have switched on since the QP was last reset. */
+struct emu_qp_abilities {
+	bool copies;
+	bool master;  /* it may post WAIT on a CQ, and SEND_EN */
+	bool managed; /* its send queue runs as far as SEND_EN says, whatever its doorbells do */
+};
+
 struct emu_qp {
 	struct emu_object object;
 	unsigned int type; /* enum ibv_qp_type, or one of the two above */
@@ -232,6 +260,7 @@ struct emu_qp {
 	uint32_t user_index;
 	unsigned int register_index;
 	bool signature, strips_vlan;
+	struct emu_qp_abilities abilities;
 	bool scatter_receives, scatter_replies; /* small payloads go into the CQE */
 	uint64_t dc_key;			/* what a DC target demands of its initiators */
 	bool is_dc_stream; /* no QP of the program's: it answers one initiator for a DC target */
@@ -279,7 +308,8 @@ struct emu_numbers {
 	uint32_t qpn; /* an engine numbers QPs itself, and finds neighbours itself */
 	uint32_t pdn;
 	uint32_t lkey;
-	uint32_t mw_rkey;
+	uint32_t mw_rkey;  /* or indirect key */
+	uint32_t key_part; /* a PSV or a DEK */
 	uint8_t neighbour_mac[WIRE_MAC_SIZE];
 	uint16_t neighbour_vlan; /* or EMU_NO_VLAN */
 

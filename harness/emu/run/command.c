@@ -53,8 +53,8 @@ static bool preload_sanitizer(void)
 bool emu_set_environment(const char *root, const char *library)
 {
 	/*
-	 * DEVX cannot make QPs or keys here. UCX would make its QPs with it, and on some CPUs needs
-	 * a key made with it to get atomics right under relaxed ordering.
+	 * DEVX cannot make QPs here, nor filled keys. UCX would make its QPs with it, and on some
+	 * CPUs needs a key made with it to get atomics right under relaxed ordering.
 	 */
 	if (setenv("UCX_IB_MLX5_DEVX_OBJECTS", "", 0) ||
 	    setenv("UCX_IB_PCI_RELAXED_ORDERING", "off", 0))

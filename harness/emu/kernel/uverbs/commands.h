@@ -29,14 +29,8 @@ int emu_dispatch(struct emu_context *context, const void *message, size_t length
 /* ioctl.c */
 int emu_ioctl(struct emu_context *context, struct ib_uverbs_ioctl_hdr *call);
 
-/* devx_caps.c and devx_qp.c: mlx5 firmware commands, zero-extended to these sizes */
-enum {
-	EMU_FIRMWARE_HEADER = 16,
-	EMU_FIRMWARE_COMMAND = 256,
-	EMU_FIRMWARE_REPLY = EMU_FIRMWARE_HEADER + 4096
-};
-int emu_query_capabilities(const struct emu_context *context, const uint8_t *in, uint8_t *out);
-int emu_devx_modify_qp(struct emu_qp *qp, const uint8_t *in);
+/* memory.c: a key that is not valid yet, numbered from *@next. NULL without memory. */
+struct emu_key *emu_new_key(struct emu_object *pd, enum emu_key_type type, uint32_t *next);
 
 /* qp_state.c */
 int emu_change_qp(struct emu_qp *qp, struct ib_uverbs_modify_qp in);

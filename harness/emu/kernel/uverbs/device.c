@@ -15,6 +15,7 @@ enum {
 	LINK_UP = 5,
 	WIDTH_4X = 2,
 	SPEED_10G = 4,
+	MKEY_UPDATE_TAG = 1 << 5, /* a UMR may change a key's low byte; older headers lack it */
 };
 
 static void describe_mlx4(const struct emu_card *card, struct mlx4_ib_alloc_ucontext_resp *reply)
@@ -51,7 +52,7 @@ static void describe_mlx5(const struct emu_context *context,
 		.num_ports = emu_device_ports(&context->device),
 		.cqe_version = 1,
 		.response_length = sizeof(*reply),
-		.comp_mask = MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET,
+		.comp_mask = MLX5_IB_ALLOC_UCONTEXT_RESP_MASK_CORE_CLOCK_OFFSET | MKEY_UPDATE_TAG,
 		.clock_info_versions = 1 << MLX5_IB_CLOCK_INFO_V1,
 		.cmds_supp_uhw =
 			MLX5_USER_CMDS_SUPP_UHW_QUERY_DEVICE | MLX5_USER_CMDS_SUPP_UHW_CREATE_AH,

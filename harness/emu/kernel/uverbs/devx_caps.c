@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Answers the firmware command QUERY_HCA_CAP, by which DEVX asks what an mlx5 card can do. */
 #include "emu/kernel/uverbs/commands.h"
-#include "util/bytes.h"
+#include "emu/kernel/uverbs/firmware.h"
 
-enum { QUERY_HCA_CAP = 0x100, OPCODE_MODIFIER_AT = 6 };
-enum { GENERAL_PAGE = 0, ETHERNET_PAGE = 1, ATOMIC_PAGE = 3 };
+enum { QUERY_HCA_CAP = 0x100 };
+enum { GENERAL_PAGE = 0, ETHERNET_PAGE = 1, ATOMIC_PAGE = 3, CRYPTO_PAGE = 0x1a };
 
-/* The firmware's structures count bits from the top of their first byte. */
 struct capability {
 	uint16_t at, width;
 	uint32_t value;
@@ -16,12 +15,8 @@ struct capability {
 
 static void put(uint8_t *page, const struct capability *list, size_t count)
 {
-	for (const struct capability *field = list; field < list + count; field++) {
-		uint8_t *word = page + field->at / 32 * sizeof(uint32_t);
-
-		store_be(word, sizeof(uint32_t),
-			 load_be32(word) | field->value << (32 - field->at % 32 - field->width));
-	}
+	for (const struct capability *field = list; field < list + count; field++)
+		emu_firmware_put(page, field->at, field->width, field->value);
 }
 
 /* The comments give the names that Linux, rdma-core and UCX have for the fields. */
@@ -65,6 +60,31 @@ static void describe_general(const struct emu_context *context, uint8_t *page)
 	put(page, list, ARRAY_COUNT(list));
 }
 
+/* The rest of the general page: what requests that send nothing can do. */
+static void describe_local(const struct emu_card *card, uint8_t *page)
+{
+	const bool newer = card->signatures && card->newer_signatures;
+	const bool multi_block = card->crypto && card->multi_block_crypto;
+	const struct capability list[] = {
+		{ 0x06b, 5, card->dma_copy ? card->log_max_copy : 0 }, /* log_dma_mmo_max_size */
+		{ 0x122, 1, card->dma_copy },			       /* qpc_extension */
+		{ 0x147, 1, newer },				       /* sig_crc64_xp10 */
+		{ 0x148, 1, newer },				       /* sig_crc32c */
+		{ 0x1f0, 1, newer },				       /* sig_block_4048 */
+		{ 0x217, 1, card->signatures },			       /* sho */
+		{ 0x22c, 1, card->cross_channel },		       /* cd */
+		{ 0x3f1, 1, card->crypto && !multi_block }, /* aes_xts_single_block_le_tweak */
+		{ 0x3f2, 1, multi_block },		    /* aes_xts_multi_block_be_tweak */
+		{ 0x433, 1, card->crypto },		    /* general_obj_types: DEK */
+		{ 0x469, 1, card->crypto },		    /* crypto */
+		{ 0x480, 1, card->signatures },		    /* sigerr_domain_and_sig_type */
+		{ 0x68c, 1, card->wait_on_time },	    /* wait_on_time */
+		{ 0x748, 1, card->dma_copy },		    /* dma_mmo_qp */
+	};
+
+	put(page, list, ARRAY_COUNT(list));
+}
+
 static void describe_ethernet(const struct emu_card *card, uint8_t *page)
 {
 	const uint32_t inline_l2 = 0, inline_nothing = 2;
@@ -95,18 +115,25 @@ static void describe_atomics(const struct emu_card *card, uint8_t *page)
 	put(page, list, ARRAY_COUNT(list));
 }
 
-int emu_query_capabilities(const struct emu_context *context, const uint8_t *in, uint8_t *out)
+int emu_query_capabilities(struct emu_firmware_call *call)
 {
 	/* The lowest bit asks for the current values or the highest, which are the same here. */
-	unsigned int page = load_be16(in + OPCODE_MODIFIER_AT) >> 1;
+	unsigned int number = emu_firmware_modifier(call) >> 1;
+	const struct emu_card *card = &call->context->card;
+	uint8_t *page = call->out + EMU_FIRMWARE_HEADER;
 
-	if (load_be16(in) != QUERY_HCA_CAP)
+	if (emu_firmware_opcode(call) != QUERY_HCA_CAP)
 		return EOPNOTSUPP;
-	if (page == GENERAL_PAGE)
-		describe_general(context, out + EMU_FIRMWARE_HEADER);
-	else if (page == ETHERNET_PAGE && context->card.ethernet)
-		describe_ethernet(&context->card, out + EMU_FIRMWARE_HEADER);
-	else if (page == ATOMIC_PAGE)
-		describe_atomics(&context->card, out + EMU_FIRMWARE_HEADER);
+	if (number == GENERAL_PAGE) {
+		describe_general(call->context, page);
+		describe_local(card, page);
+	} else if (number == ETHERNET_PAGE && card->ethernet) {
+		describe_ethernet(card, page);
+	} else if (number == ATOMIC_PAGE) {
+		describe_atomics(card, page);
+	} else if (number == CRYPTO_PAGE && card->crypto) {
+		/* DEKs are given in plain text, so nothing about wrapped ones is set. */
+		emu_firmware_put(page, 0x2b, 5, LOG2(EMU_MAX_OBJECTS)); /* log_max_num_deks */
+	}
 	return 0; /* the other pages are of features that the card lacks, and stay zero */
 }

@@ -11,6 +11,7 @@
 #include <sys/param.h>
 
 #include "emu/kernel/uverbs/commands.h"
+#include "emu/kernel/uverbs/firmware.h"
 #include "emu/objects/dma.h"
 
 static struct ib_uverbs_attr *attribute(struct ib_uverbs_ioctl_hdr *call, uint16_t id)
@@ -21,39 +22,75 @@ static struct ib_uverbs_attr *attribute(struct ib_uverbs_ioctl_hdr *call, uint16
 	return NULL;
 }
 
-/* The command is about @qp, or with NULL about the card. */
-static int run_firmware_command(struct emu_context *context, struct emu_qp *qp,
+static int run_firmware_command(struct emu_firmware_call *command, emu_firmware_handler *run,
 				const struct ib_uverbs_attr *in, const struct ib_uverbs_attr *out)
 {
-	uint8_t command[EMU_FIRMWARE_COMMAND] = { 0 }, reply[EMU_FIRMWARE_REPLY] = { 0 };
 	int error;
 
 	if (!in || !out || MIN(in->len, out->len) < EMU_FIRMWARE_HEADER)
 		return EINVAL;
-	if (!emu_dma_copy(command, emu_pointer(in->data), MIN(in->len, sizeof(command))))
+	if (!emu_dma_copy(command->in, emu_pointer(in->data), MIN(in->len, sizeof(command->in))) ||
+	    !emu_dma_probe(out->data, out->len, true))
 		return EFAULT;
-	error = qp ? emu_devx_modify_qp(qp, command) :
-		     emu_query_capabilities(context, command, reply);
-	return emu_dma_copy(emu_pointer(out->data), reply, MIN(out->len, sizeof(reply))) ? error :
-											   EFAULT;
+	error = run(command);
+	if (!emu_dma_copy(emu_pointer(out->data), command->out,
+			  MIN(out->len, sizeof(command->out))))
+		return EFAULT;
+	return error;
 }
 
 static int ask_card(struct emu_context *context, struct ib_uverbs_ioctl_hdr *call)
 {
-	return run_firmware_command(context, NULL, attribute(call, MLX5_IB_ATTR_DEVX_OTHER_CMD_IN),
+	return run_firmware_command(&(struct emu_firmware_call){ .context = context },
+				    emu_query_capabilities,
+				    attribute(call, MLX5_IB_ATTR_DEVX_OTHER_CMD_IN),
 				    attribute(call, MLX5_IB_ATTR_DEVX_OTHER_CMD_OUT));
+}
+
+static int create_object(struct emu_context *context, struct ib_uverbs_ioctl_hdr *call)
+{
+	struct ib_uverbs_attr *handle = attribute(call, MLX5_IB_ATTR_DEVX_OBJ_CREATE_HANDLE);
+	struct emu_firmware_call command = { .context = context };
+	int error;
+
+	if (!handle)
+		return EINVAL;
+	error = run_firmware_command(&command, emu_devx_create,
+				     attribute(call, MLX5_IB_ATTR_DEVX_OBJ_CREATE_CMD_IN),
+				     attribute(call, MLX5_IB_ATTR_DEVX_OBJ_CREATE_CMD_OUT));
+	handle->data = command.handle;
+	return error;
 }
 
 static int modify_object(struct emu_context *context, struct ib_uverbs_ioctl_hdr *call)
 {
 	const struct ib_uverbs_attr *handle = attribute(call, MLX5_IB_ATTR_DEVX_OBJ_MODIFY_HANDLE);
-	struct emu_qp *qp = handle ? emu_find(EMU_QP, handle->data, context) : NULL;
 
-	if (!qp)
-		return EOPNOTSUPP;
-	return run_firmware_command(context, qp,
-				    attribute(call, MLX5_IB_ATTR_DEVX_OBJ_MODIFY_CMD_IN),
-				    attribute(call, MLX5_IB_ATTR_DEVX_OBJ_MODIFY_CMD_OUT));
+	if (!handle)
+		return EINVAL;
+	return run_firmware_command(
+		&(struct emu_firmware_call){ .context = context, .handle = handle->data },
+		emu_devx_modify_qp, attribute(call, MLX5_IB_ATTR_DEVX_OBJ_MODIFY_CMD_IN),
+		attribute(call, MLX5_IB_ATTR_DEVX_OBJ_MODIFY_CMD_OUT));
+}
+
+static int query_object(struct emu_context *context, struct ib_uverbs_ioctl_hdr *call)
+{
+	const struct ib_uverbs_attr *handle = attribute(call, MLX5_IB_ATTR_DEVX_OBJ_QUERY_HANDLE);
+
+	if (!handle)
+		return EINVAL;
+	return run_firmware_command(
+		&(struct emu_firmware_call){ .context = context, .handle = handle->data },
+		emu_devx_query, attribute(call, MLX5_IB_ATTR_DEVX_OBJ_QUERY_CMD_IN),
+		attribute(call, MLX5_IB_ATTR_DEVX_OBJ_QUERY_CMD_OUT));
+}
+
+static int destroy_object(struct emu_context *context, struct ib_uverbs_ioctl_hdr *call)
+{
+	const struct ib_uverbs_attr *handle = attribute(call, MLX5_IB_ATTR_DEVX_OBJ_DESTROY_HANDLE);
+
+	return handle ? emu_devx_destroy(context, handle->data) : EINVAL;
 }
 
 static int register_memory(struct emu_context *context, struct ib_uverbs_ioctl_hdr *call)
@@ -106,7 +143,10 @@ static const struct method {
 	int (*run)(struct emu_context *context, struct ib_uverbs_ioctl_hdr *call);
 } mlx5_methods[] = {
 	{ MLX5_IB_OBJECT_DEVX, MLX5_IB_METHOD_DEVX_OTHER, ask_card },
+	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_CREATE, create_object },
 	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_MODIFY, modify_object },
+	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_QUERY, query_object },
+	{ MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_DESTROY, destroy_object },
 	{ MLX5_IB_OBJECT_DEVX_UMEM, MLX5_IB_METHOD_DEVX_UMEM_REG, register_memory },
 	{ MLX5_IB_OBJECT_DEVX_UMEM, MLX5_IB_METHOD_DEVX_UMEM_DEREG, deregister_memory },
 	{ MLX5_IB_OBJECT_DEVX_ASYNC_EVENT_FD, MLX5_IB_METHOD_DEVX_ASYNC_EVENT_FD_ALLOC,
@@ -131,7 +171,7 @@ int emu_ioctl(struct emu_context *context, struct ib_uverbs_ioctl_hdr *call)
 		return EFAULT;
 	if (has_fallback(call))
 		return ENOTTY;
-	if (!emu_engine || context->model->family != WQE_MLX5)
+	if (context->model->family != WQE_MLX5)
 		return EOPNOTSUPP;
 	if (!context->card.devx)
 		return EPERM;

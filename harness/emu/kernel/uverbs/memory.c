@@ -82,7 +82,7 @@ static bool key_is_taken(uint32_t key)
 	       emu_find(EMU_KEY, number, NULL);
 }
 
-static struct emu_key *new_key(struct emu_object *pd, enum emu_key_type type, uint32_t *next)
+struct emu_key *emu_new_key(struct emu_object *pd, enum emu_key_type type, uint32_t *next)
 {
 	struct emu_key *key = calloc(1, sizeof(*key));
 
@@ -126,7 +126,7 @@ int emu_reg_mr(const struct emu_command *command)
 	if (error)
 		return error;
 	extent = malloc(sizeof(*extent));
-	key = extent ? new_key(pd, EMU_REGION, &emu_numbers.lkey) : NULL;
+	key = extent ? emu_new_key(pd, EMU_REGION, &emu_numbers.lkey) : NULL;
 	if (!key) {
 		free(extent);
 		return ENOMEM;
@@ -152,7 +152,7 @@ int emu_alloc_mw(const struct emu_command *command)
 
 	if (!pd || (in->mw_type != IBV_MW_TYPE_1 && in->mw_type != IBV_MW_TYPE_2))
 		return EINVAL;
-	key = new_key(pd, in->mw_type, &emu_numbers.mw_rkey);
+	key = emu_new_key(pd, in->mw_type, &emu_numbers.mw_rkey);
 	if (!key)
 		return ENOMEM;
 	out->mw_handle = key->object.number;

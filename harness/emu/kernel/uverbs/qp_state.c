@@ -210,6 +210,8 @@ int emu_change_qp(struct emu_qp *qp, struct ib_uverbs_modify_qp in)
 		return error;
 	apply(qp, &in);
 	qp->state = to;
+	if (to == IBV_QPS_RESET)
+		qp->abilities = (struct emu_qp_abilities){ 0 };
 	if (emu_engine)
 		emu_engine->qp_modified(qp, from);
 	return 0;
