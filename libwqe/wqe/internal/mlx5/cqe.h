@@ -16,7 +16,8 @@ WQE_INLINE int wqe_mlx5_cqe_offset(size_t entry_size)
 	return entry_size == 2 * (size_t)WQE_MLX5_CQE_SIZE ? WQE_MLX5_CQE_SIZE : -1;
 }
 
-WQE_INLINE enum wqe_op wqe_mlx5_op(uint32_t opcode)
+/* WQE_OP_NOP for an opcode that is not mlx5's own. */
+WQE_INLINE enum wqe_op wqe_mlx5_own_op(uint32_t opcode)
 {
 	switch (opcode) {
 	case WQE_MLX5_OPCODE_UMR:
@@ -36,8 +37,15 @@ WQE_INLINE enum wqe_op wqe_mlx5_op(uint32_t opcode)
 	case WQE_MLX5_OPCODE_TAG_MATCHING:
 		return WQE_OP_TAG_SYNC;
 	default:
-		return wqe_common_op(opcode);
+		return WQE_OP_NOP;
 	}
+}
+
+WQE_INLINE enum wqe_op wqe_mlx5_op(uint32_t opcode)
+{
+	const enum wqe_op op = wqe_common_op(opcode);
+
+	return WQE_LIKELY(op != WQE_OP_NOP) ? op : wqe_mlx5_own_op(opcode);
 }
 
 /* What every CQE tells. */

@@ -43,7 +43,7 @@ WQE_INLINE int wqe_mlx5_encode_frame_with(struct wqe_mlx5_sq *sq, const struct w
 	const uint32_t from_entries = header_length - from_pieces,
 		       inlined = m->inlined - from_pieces;
 	struct wqe_mlx5_eth eth = wqe_mlx5_eth_of(m, header_length);
-	struct wqe_mlx5_ctrl ctrl = wqe_mlx5_ctrl_of(&sq->core, m);
+	struct wqe_mlx5_ctrl ctrl = wqe_mlx5_ctrl_of(m);
 	struct wqe_mlx5_cursor cursor;
 	uint32_t size;
 	int err;
@@ -94,7 +94,7 @@ WQE_INLINE int wqe_mlx5_post_tso(struct wqe_mlx5_sq *sq, const struct wqe_messag
 {
 	const uint32_t pad = wqe_mlx5_is_ipoib(&sq->core, m) ? WQE_MLX5_IPOIB_PAD_SIZE : 0;
 	struct wqe_mlx5_eth eth = wqe_mlx5_eth_of(m, tso->header_length);
-	struct wqe_mlx5_ctrl ctrl = wqe_mlx5_ctrl_of(&sq->core, m);
+	struct wqe_mlx5_ctrl ctrl = wqe_mlx5_ctrl_of(m);
 	struct wqe_mlx5_cursor cursor;
 	int err = wqe_check_tso(&sq->core, tso);
 
@@ -165,7 +165,7 @@ WQE_INLINE int wqe_mlx5_check_frames(const struct wqe_mlx5_sq *sq, const struct 
 WQE_INLINE int wqe_mlx5_post_frames(struct wqe_mlx5_sq *sq, const struct wqe_message *m)
 {
 	const struct wqe_mlx5_eth eth = wqe_mlx5_eth_of(m, 0);
-	struct wqe_mlx5_ctrl ctrl = wqe_mlx5_ctrl_of(&sq->core, m);
+	struct wqe_mlx5_ctrl ctrl = wqe_mlx5_ctrl_of(m);
 	struct wqe_mlx5_cursor cursor;
 	uint32_t size, piece = 0, entry = 0;
 	uint64_t order;

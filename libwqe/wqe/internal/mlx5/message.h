@@ -34,9 +34,11 @@ WQE_INLINE uint32_t wqe_mlx5_destination_size(const struct wqe_message *m)
 	return m->usual ? (uint32_t)WQE_MLX5_AV_SIZE : wqe_mlx5_av_size(wqe_message_av(m));
 }
 
-/* What the message puts into the control segment. Its plain flags have the adapter's values. */
-WQE_INLINE struct wqe_mlx5_ctrl wqe_mlx5_ctrl_of(const struct wqe_sq *sq,
-						 const struct wqe_message *m)
+/*
+ * What the message puts into the control segment. Its plain flags have the adapter's values. The
+ * others are never usual, and whoever takes the room translates them.
+ */
+WQE_INLINE struct wqe_mlx5_ctrl wqe_mlx5_ctrl_of(const struct wqe_message *m)
 {
 	struct wqe_mlx5_ctrl ctrl = WQE_ZEROED;
 
@@ -44,10 +46,9 @@ WQE_INLINE struct wqe_mlx5_ctrl wqe_mlx5_ctrl_of(const struct wqe_sq *sq,
 	if (WQE_IS_MASKED(m->op))
 		ctrl.opmod = wqe_atomic_size(m->atomic) == 4 ? WQE_MLX5_OPMOD_ATOMIC_4 :
 							       WQE_MLX5_OPMOD_ATOMIC_8;
-	ctrl.fm_ce_se = m->usual && m->transport != WQE_TRANSPORT_RAW ? m->flags :
-									m->flags & WQE_PLAIN_FLAGS;
-	if (!m->usual && WQE_UNLIKELY(m->flags & WQE_MODE_FLAGS))
-		ctrl.fm_ce_se = wqe_mlx5_modes(m->flags | sq->signal);
+	ctrl.fm_ce_se = m->usual && m->transport != WQE_TRANSPORT_RAW ?
+				m->flags :
+				m->flags & (WQE_PLAIN_FLAGS | (m->usual ? 0 : WQE_MODE_FLAGS));
 	ctrl.stream = m->transport == WQE_TRANSPORT_DC ? m->dc->stream : 0;
 	ctrl.imm = m->imm;
 	return ctrl;
@@ -164,7 +165,7 @@ WQE_INLINE int wqe_mlx5_encode_message(struct wqe_mlx5_sq *sq, const struct wqe_
 
 	if (WQE_UNLIKELY(err))
 		return err;
-	ctrl = wqe_mlx5_ctrl_of(&sq->core, m);
+	ctrl = wqe_mlx5_ctrl_of(m);
 	err = wqe_mlx5_begin(sq, m, &ctrl, size, &cursor);
 	if (WQE_UNLIKELY(err))
 		return err;

@@ -163,7 +163,7 @@ WQE_OUTLINE void wqe_mlx5_seal(struct wqe_mlx5_sq *sq, const struct wqe_mlx5_cur
 	wqe_mlx5_set_limit(sq);
 }
 
-/* wqe_mlx5_begin() for any WQE. Sets sq->building. */
+/* wqe_mlx5_begin() for any WQE. ctrl->fm_ce_se may have any flags. Sets sq->building. */
 WQE_OUTLINE int wqe_mlx5_begin_any(struct wqe_mlx5_sq *sq, struct wqe_mlx5_ctrl *ctrl, uint64_t id)
 {
 	const uint32_t size = ctrl->ds * WQE_UNIT, blocks = wqe_mlx5_blocks(size);
@@ -175,6 +175,8 @@ WQE_OUTLINE int wqe_mlx5_begin_any(struct wqe_mlx5_sq *sq, struct wqe_mlx5_ctrl 
 	sq->last = wqe_mlx5_block(sq, sq->core.head);
 	sq->building = blocks > wqe_mlx5_blocks_in_row(sq, sq->core.head) ? (uint8_t *)sq->spare :
 									    sq->last;
+	if (WQE_UNLIKELY(ctrl->fm_ce_se & WQE_MODE_FLAGS))
+		ctrl->fm_ce_se = wqe_mlx5_modes(ctrl->fm_ce_se | sq->core.signal);
 	wqe_mlx5_take_blocks(sq, sq->building, ctrl, blocks, id);
 	return 0;
 }

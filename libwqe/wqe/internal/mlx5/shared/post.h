@@ -91,12 +91,14 @@ WQE_INLINE void wqe_mlx5_shared_put(const struct wqe_mlx5_shared *q, const struc
 	const uint64_t end = start + wqe_mlx5_blocks(size);
 	struct wqe_mlx5_cursor cursor = { q->core.ring, (size_t)start * WQE_BLOCK,
 					  (size_t)q->core.mask * WQE_BLOCK + WQE_BLOCK - 1 };
-	struct wqe_mlx5_ctrl ctrl = wqe_mlx5_ctrl_of(&q->core, m);
+	struct wqe_mlx5_ctrl ctrl = wqe_mlx5_ctrl_of(m);
 
 	if (size <= WQE_BLOCK)
 		cursor = wqe_mlx5_flat(wqe_mlx5_shared_block(q, start), 0);
 	if (!wqe_is_message(m->op))
 		wqe_mlx5_name_local(&ctrl, m->op);
+	if (WQE_UNLIKELY(m->flags & WQE_MODE_FLAGS))
+		ctrl.fm_ce_se = wqe_mlx5_modes(m->flags);
 	ctrl.index = (uint32_t)start;
 	ctrl.ds = size / WQE_UNIT;
 	/* No producer knows what the others signal, yet only a CQE makes room. */
