@@ -99,7 +99,17 @@ struct emu_extent {
 	uint64_t addr;
 	uint64_t length;
 	uint32_t key;
+	uint32_t stride; /* interleaved: how far it moves on in each round */
 	bool direct;
+};
+
+enum { EMU_PAGE_PRESENT = 1 };
+
+/* In place of extents, a key may have pages of one size. */
+struct emu_page_list {
+	uint64_t *entries; /* as in an MTT: an address, plus EMU_PAGE_PRESENT */
+	uint32_t count;
+	uint32_t shift;
 };
 
 enum { EMU_KEY_TAG_BITS = 8 };
@@ -123,7 +133,10 @@ struct emu_key {
 	uint64_t start, length;
 	struct emu_extent *extents;
 	uint32_t num_extents;
+	uint64_t round_length; /* not 0 if the extents are interleaved: the sum of their lengths */
+	struct emu_page_list pages;
 	struct emu_key_limits limits;
+	bool has_signature;
 };
 
 /* What a key's BSF refers to: a running signature, or a cipher's key. */
@@ -173,7 +186,8 @@ struct emu_cq {
 	uint32_t solicited;	 /* the value of produced after the newest solicited CQE */
 	uint32_t notified;	 /* likewise, after the CQE that raised the last event */
 	bool any_solicited;
-	uint32_t arm_sequence; /* what the next arming must carry */
+	uint32_t arm_sequence;	  /* what the next arming must carry */
+	uint32_t demanded_events; /* by WQEs, whether or not the CQ is armed; not raised yet */
 	bool overrun;
 	struct emu_completion *overrun_error; /* the error that follows an overrun, until it fits */
 	struct emu_run run;

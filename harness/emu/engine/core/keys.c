@@ -54,9 +54,20 @@ static const char *obstacle(const struct emu_qp *qp, uint32_t pd, struct emu_ran
 	if (local ? !key->local : key->qpn && key->qpn != emu_qpn(qp))
 		return local ? "is a window, which serves only as an rkey" :
 			       "is a window bound to another QP";
-	if (!key_of(range))
+	if (!key_of(range) && !key->has_signature) /* its range on the wire is another */
 		return "does not cover the range";
 	return (key->access & rights) == rights ? NULL : "lacks the right";
+}
+
+/* Such a key changes the data and its length, so to pass the bytes on would be wrong. */
+static bool is_beyond_emulation(const struct emu_qp *qp, const struct emu_key *key)
+{
+	if (!key->has_signature && !key->limits.crypto)
+		return false;
+	emu_report(qp->object.context, qp, "not_emulated",
+		   "key %#x is for %s, and the emulator moves no data through such a key", key->key,
+		   key->limits.crypto ? "encryption" : "signatures");
+	return true;
 }
 
 static bool allows(const struct emu_qp *qp, uint32_t pd, struct emu_range range, uint32_t rights,
@@ -67,7 +78,7 @@ static bool allows(const struct emu_qp *qp, uint32_t pd, struct emu_range range,
 	char names[RIGHTS_SIZE], holds[2 * RIGHTS_SIZE] = "";
 
 	if (!why)
-		return true;
+		return !is_beyond_emulation(qp, key);
 	if (key && key->valid)
 		snprintf(holds, sizeof(holds),
 			 "; key %#x has %" PRIu64 " bytes at %#" PRIx64 " with %s", key->key,
@@ -89,27 +100,62 @@ bool emu_allows_remote(const struct emu_qp *qp, uint32_t pd, struct emu_range ra
 	return allows(qp, pd, range, rights, false);
 }
 
+/* Each of the next two cuts a range of @key down to its first piece, and says where that is. */
+static bool enter_page(const struct emu_key *key, struct emu_range *range)
+{
+	const uint64_t size = 1ULL << key->pages.shift;
+	uint64_t index = (range->addr >> key->pages.shift) - (key->start >> key->pages.shift);
+	uint64_t offset = range->addr % size;
+
+	if (index >= key->pages.count || !(key->pages.entries[index] & EMU_PAGE_PRESENT))
+		return false;
+	range->addr = (key->pages.entries[index] & -size) + offset;
+	range->length = MIN(range->length, size - offset);
+	return true;
+}
+
+static const struct emu_extent *enter_extent(const struct emu_key *key, struct emu_range *range)
+{
+	uint64_t offset = range->addr - key->start;
+	uint64_t round = key->round_length ? offset / key->round_length : 0;
+
+	offset -= round * key->round_length;
+	for (uint32_t i = 0; i < key->num_extents; offset -= key->extents[i++].length) {
+		const struct emu_extent *extent = &key->extents[i];
+
+		if (offset < extent->length) {
+			*range = (struct emu_range){ extent->key,
+						     extent->addr + round * extent->stride + offset,
+						     MIN(range->length, extent->length - offset) };
+			return extent;
+		}
+	}
+	return NULL;
+}
+
+/* Whether the key that @range names may be a part of @whole. It is judged at each use. */
+static bool may_be_part(const struct emu_qp *qp, const struct emu_key *whole,
+			struct emu_range range, bool write)
+{
+	return emu_allows_local(qp, whole->pd, range, write ? IBV_ACCESS_LOCAL_WRITE : 0);
+}
+
 /* Cuts a range down to its first contiguous piece, and makes its address the process's own. */
-static bool translate(struct emu_range *range)
+static bool translate(const struct emu_qp *qp, struct emu_range *range, bool write)
 {
 	for (int depth = 0; depth < MAX_INDIRECTION; depth++) {
 		const struct emu_key *key = key_of(*range);
 		const struct emu_extent *extent;
-		uint64_t offset;
-		uint32_t i = 0;
 
-		if (!key)
+		if (!key || is_beyond_emulation(qp, key))
 			return false;
-		offset = range->addr - key->start;
-		for (; i < key->num_extents && offset >= key->extents[i].length; i++)
-			offset -= key->extents[i].length;
-		if (i == key->num_extents)
-			return false;
-		extent = &key->extents[i];
-		*range = (struct emu_range){ extent->key, extent->addr + offset,
-					     MIN(range->length, extent->length - offset) };
-		if (extent->direct)
+		if (key->pages.entries)
+			return enter_page(key, range);
+		extent = enter_extent(key, range);
+		if (extent && extent->direct)
 			return true;
+		if (!extent || !may_be_part(qp, key, *range, write))
+			return false;
 	}
 	return false;
 }
@@ -122,7 +168,7 @@ static bool transfer(const struct emu_qp *qp, struct emu_range range, uint8_t *t
 		struct emu_range piece = { range.key, range.addr + done, range.length - done };
 		bool moved;
 
-		if (!translate(&piece))
+		if (!translate(qp, &piece, !to))
 			moved = false;
 		else if (to)
 			moved = emu_dma_copy(to + done, emu_pointer(piece.addr), piece.length);
@@ -131,10 +177,11 @@ static bool transfer(const struct emu_qp *qp, struct emu_range range, uint8_t *t
 		else
 			moved = emu_dma_probe(piece.addr, piece.length, true);
 		if (!moved) {
-			emu_explain(qp,
-				    "the memory at %#" PRIx64
-				    " under key %#x has been deregistered, unmapped or protected",
-				    range.addr + done, range.key);
+			emu_explain(
+				qp,
+				"the memory at %#" PRIx64
+				" under key %#x has been deregistered, unmapped or protected, or was never given",
+				range.addr + done, range.key);
 			return false;
 		}
 		done += piece.length;
@@ -152,11 +199,11 @@ bool emu_range_write(const struct emu_qp *qp, struct emu_range range, const void
 	return transfer(qp, range, NULL, data);
 }
 
-void *emu_range_pointer(struct emu_range range)
+void *emu_range_pointer(const struct emu_qp *qp, struct emu_range range)
 {
 	struct emu_range piece = range;
 
-	if (!translate(&piece) || piece.length != range.length ||
+	if (!translate(qp, &piece, true) || piece.length != range.length ||
 	    !emu_dma_probe(piece.addr, piece.length, true))
 		return NULL;
 	return emu_pointer(piece.addr);

@@ -11,7 +11,7 @@ struct emu_range {
 	uint64_t addr, length;
 };
 
-/* The region or window that has this index, whatever its tag and state; or NULL. */
+/* The key that has this index, whatever its tag and state; or NULL. */
 struct emu_key *emu_key_at(uint32_t key);
 
 /* Whether @qp, in domain @pd, may use the range with these enum ibv_access_flags. Explains a no. */
@@ -25,7 +25,7 @@ bool emu_range_read(const struct emu_qp *qp, struct emu_range range, void *data)
 bool emu_range_write(const struct emu_qp *qp, struct emu_range range, const void *data);
 
 /* Where a range is, if it is in one piece and can be written; otherwise NULL. */
-void *emu_range_pointer(struct emu_range range);
+void *emu_range_pointer(const struct emu_qp *qp, struct emu_range range);
 
 /* The bytes in a request's pieces and gather entries. */
 uint64_t emu_payload_length(const struct wqe_wr *wr);

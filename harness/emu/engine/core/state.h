@@ -31,6 +31,7 @@ struct emu_work {
 	uint32_t counter, slots;
 	uint8_t opcode;
 	bool signaled;
+	bool demands_event; /* mlx5: its CQE raises one even if the CQ is not armed */
 	bool no_error_cqe;
 	bool first_error_only; /* mlx5: it is flushed in silence once an error has been reported */
 	uint32_t view_flags;   /* enum wqe_view_flags */
@@ -63,6 +64,7 @@ struct emu_slot_digest {
 
 struct emu_fetcher {
 	uint32_t fetched, completed; /* counters, in slots */
+	uint32_t enabled;	     /* mlx5, a managed queue: how far SEND_EN has let it run */
 	bool rung;		     /* a register of the context was written */
 	bool named;		     /* and the write that was seen named this QP */
 	bool hooked;		     /* its doorbells come through the register hook */

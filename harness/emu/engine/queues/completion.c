@@ -231,6 +231,7 @@ static void write_cqe(struct emu_cq *cq, const struct emu_qp *qp, const struct e
 		place(cq, cq->produced, end);
 	if (cq->produced++ - cq->read_at_resize > cq->ring.count)
 		cq->read_at_resize = 0;
+	cq->demanded_events += done->demands_event && cq->channel;
 	if (done->solicited || done->syndrome) {
 		cq->solicited = cq->produced;
 		cq->any_solicited = true;
@@ -347,12 +348,19 @@ static bool event_is_due(const struct emu_cq *cq, uint32_t *cause)
 bool emu_cq_run(struct emu_cq *cq)
 {
 	uint32_t cause;
+	bool armed;
 
 	if (cq->overrun_error)
 		write_overrun_error(cq);
-	if (!cq->channel || !event_is_due(cq, &cause) || !emu_completion_event(cq))
+	if (!cq->channel)
 		return false;
-	cq->notified = cause;
+	armed = event_is_due(cq, &cause);
+	if (!(armed || cq->demanded_events) || !emu_completion_event(cq))
+		return false;
+	if (armed)
+		cq->notified = cause;
+	if (cq->demanded_events)
+		cq->demanded_events--;
 	cq->arm_sequence++;
 	return true;
 }

@@ -9,6 +9,7 @@
 struct emu_completion {
 	bool send;
 	bool solicited;
+	bool demands_event;
 	uint8_t opcode; /* a send's own, or WQE_RECV_OPCODE_* */
 	uint8_t syndrome, vendor_err;
 	uint16_t index;
@@ -39,7 +40,7 @@ bool emu_commit(void);
 /* Writes the CQE that tells of a resize. Fails with EINVAL if the unread ones would not fit. */
 int emu_end_cq_ring(struct emu_cq *cq, uint32_t new_count);
 
-/* Raises the CQ's event if it is armed for one. Returns whether it did. */
+/* Raises the CQ's event if it is armed for one, or a WQE demands one. Returns whether it did. */
 bool emu_cq_run(struct emu_cq *cq);
 
 /* work.c */

@@ -6,16 +6,18 @@
 
 #include "emu/engine/queues/send_ring.h"
 
-/* The control segment's completion mode. The one above these also completes always. */
-enum { COMPLETE_ON_FIRST_ERROR = 1, COMPLETE_ALWAYS = 2 };
+/* The control segment's completion mode. */
+enum { COMPLETE_ON_FIRST_ERROR = 1, COMPLETE_ALWAYS, COMPLETE_WITH_EVENT };
 
 #define BAD_RECORD(why) ((struct emu_violation){ .rule = "doorbell_record", .text = (why) })
 
-/* The blocks that the record counts beyond those fetched; negative if it lags. */
+/* The blocks that the record, or SEND_EN, counts beyond those fetched; negative if it lags. */
 static int32_t posted(const struct emu_qp *qp)
 {
-	uint16_t ahead =
-		(uint16_t)(emu_read_record(qp->send_record) - qp->progress->fetcher.fetched);
+	const struct emu_fetcher *fetcher = &qp->progress->fetcher;
+	uint32_t count =
+		qp->abilities.managed ? fetcher->enabled : emu_read_record(qp->send_record);
+	uint16_t ahead = (uint16_t)(count - fetcher->fetched);
 
 	return ahead > UINT16_MAX - qp->sq.count / 2 ? (int16_t)ahead : ahead;
 }
@@ -36,6 +38,7 @@ static struct emu_work *fetch_one(struct emu_qp *qp, uint32_t blocks_left)
 		return NULL;
 	work->opcode = wqe_get(work->bytes, WQE_MLX5_CTRL_OPCODE);
 	work->signaled = wqe_get(work->bytes, WQE_MLX5_CTRL_COMPLETION) >= COMPLETE_ALWAYS;
+	work->demands_event = wqe_get(work->bytes, WQE_MLX5_CTRL_COMPLETION) == COMPLETE_WITH_EVENT;
 	work->first_error_only =
 		wqe_get(work->bytes, WQE_MLX5_CTRL_COMPLETION) == COMPLETE_ON_FIRST_ERROR;
 	/* The stock provider signs a WQE that wraps as if it went on past the ring. */

@@ -110,6 +110,27 @@ static bool is_partial_umr(const struct emu_qp *qp, const struct emu_work *work)
 	       (wqe_get(umr, WQE_MLX5_UMR_OFFSET) || wqe_get(umr, WQE_MLX5_UMR_OFFSET_HIGH));
 }
 
+/* Decodes the WQE. Returns what in it the engine cannot execute, or NULL. */
+static const char *decode(const struct emu_qp *qp, struct emu_work *work,
+			  const struct wqe_view *view)
+{
+	const struct wqe_wr *wr;
+
+	work->decoded = malloc(sizeof(*work->decoded));
+	work->operands = malloc(sizeof(*work->operands));
+	if (!work->decoded || !work->operands ||
+	    wqe_decode_all(work->decoded, work->operands, view))
+		return "the emulator cannot execute this WQE";
+	wr = &work->decoded->wr;
+	if (wr->op == WQE_OP_TAG_ADD || wr->op == WQE_OP_TAG_REMOVE || wr->op == WQE_OP_TAG_SYNC)
+		return "the emulator has no tag matching";
+	if (wr->op == WQE_OP_DUMP && wr->imm)
+		return "the emulator has no TLS, for which this DUMP names a TIS";
+	if (wr->op != WQE_OP_UPDATE_KEY && is_partial_umr(qp, work))
+		return "the emulator takes a translation offset only in an update of pages";
+	return work->decoded->control.ipoib ? "the emulator has no IPoIB" : NULL;
+}
+
 /* The capability that the request needs and the card lacks, or NULL. */
 static const char *lacking_capability(enum wqe_qp_type type, const struct wqe_wr *wr)
 {
@@ -122,6 +143,8 @@ static const char *lacking_capability(enum wqe_qp_type type, const struct wqe_wr
 		return "masked atomics on DC";
 	if (wr->op == WQE_OP_REG_MR && !emu_card.user_registration)
 		return "registration on a user's QP";
+	if (wr->op == WQE_OP_WAIT_TIME && !emu_card.wait_on_time)
+		return "waiting on time";
 	return wr->flags & WQE_VLAN && !emu_card.vlan_insert ? "VLAN insertion" : NULL;
 }
 
@@ -146,6 +169,7 @@ static uint8_t scripted_failure(struct emu_qp *qp)
 void emu_work_prepare(struct emu_qp *qp, struct emu_work *work)
 {
 	const struct wqe_view view = view_of(qp, work);
+	const char *beyond;
 	uint64_t length;
 
 	if (work->size)
@@ -154,15 +178,9 @@ void emu_work_prepare(struct emu_qp *qp, struct emu_work *work)
 		work->syndrome = WQE_SYNDROME_LOCAL_QP_OPERATION;
 	if (work->syndrome)
 		return;
-	work->decoded = malloc(sizeof(*work->decoded));
-	work->operands = malloc(sizeof(*work->operands));
-	if (!work->decoded || !work->operands ||
-	    wqe_decode_all(work->decoded, work->operands, &view) ||
-	    work->decoded->wr.op > WQE_OP_RECV || is_partial_umr(qp, work) ||
-	    work->decoded->control.ipoib) {
-		work->violation =
-			(struct emu_violation){ .rule = "not_emulated",
-						.text = "the emulator cannot execute this WQE" };
+	beyond = decode(qp, work, &view);
+	if (beyond) {
+		work->violation = (struct emu_violation){ .rule = "not_emulated", .text = beyond };
 		work->syndrome = WQE_SYNDROME_LOCAL_QP_OPERATION;
 		return;
 	}
@@ -202,6 +220,7 @@ void emu_work_finish(struct emu_qp *qp, uint8_t syndrome)
 	struct emu_work *work = STAILQ_FIRST(&requester->works);
 	struct emu_completion done = {
 		.send = true,
+		.demands_event = work->demands_event,
 		.opcode = work->opcode,
 		.syndrome = syndrome,
 		.vendor_err = syndrome == work->syndrome ? work->vendor_err : 0,

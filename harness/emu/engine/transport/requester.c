@@ -6,6 +6,7 @@
 
 #include "emu/engine/core/keys.h"
 #include "emu/engine/core/station.h"
+#include "emu/engine/local/local.h"
 #include "emu/engine/transport/atomic.h"
 #include "emu/engine/transport/transport.h"
 
@@ -130,13 +131,18 @@ static bool needs_new_target(const struct emu_qp *qp, const struct emu_work *wor
 	return qp->type == EMU_QPT_DCI && !emu_dc_is_connected(qp, work);
 }
 
+/* The small fence always holds, since local work is over as soon as it has begun. */
 static bool must_wait(const struct emu_qp *qp, const struct emu_work *work)
 {
 	const struct emu_requester *requester = &qp->progress->requester;
+	const struct wqe_wr *wr = &work->decoded->wr;
+	const bool is_oldest = work == STAILQ_FIRST(&requester->works);
 
-	if (emu_is_local(work->decoded->wr.op) || needs_new_target(qp, work))
-		return work != STAILQ_FIRST(&requester->works);
-	if (work->decoded->wr.flags & (WQE_FENCE | WQE_FENCE_READS))
+	if (emu_is_local(wr->op))
+		return !is_oldest || emu_local_stalls(qp, wr);
+	if (wr->flags & WQE_FENCE_STRONG || needs_new_target(qp, work))
+		return !is_oldest;
+	if (wr->flags & (WQE_FENCE | WQE_FENCE_READS))
 		return requester->reads;
 	return wants_reply(work) && requester->reads >= MAX(qp->attr.max_rd_atomic, 1U);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Executes the requests that reach an RC, UC or XRC QP. */
 #include "emu/engine/core/keys.h"
+#include "emu/engine/local/local.h"
 #include "emu/engine/transport/atomic.h"
 #include "emu/engine/transport/transport.h"
 
@@ -95,8 +96,8 @@ static uint8_t execute_send(const struct request *request)
 		return syndrome == WQE_SYNDROME_LOCAL_LENGTH ? WIRE_NAK_INVALID_REQUEST :
 							       WIRE_NAK_REMOTE_OPERATION;
 	}
-	if (headers & WIRE_IETH &&
-	    !(emu_card.send_invalidate && emu_invalidate(qp, request->pd, frame->ext.ieth)))
+	if (headers & WIRE_IETH && !(emu_card.send_invalidate &&
+				     emu_invalidate_for_peer(qp, request->pd, frame->ext.ieth)))
 		return WIRE_NAK_REMOTE_ACCESS;
 	request->responder->offset += frame->payload_len;
 	if (request->opcode->position & WIRE_LAST)
@@ -173,7 +174,7 @@ static uint8_t execute_atomic(const struct request *request)
 
 	if (syndrome != DONE)
 		return syndrome;
-	target = emu_range_pointer(range);
+	target = emu_range_pointer(request->qp, range);
 	if (!target || (uintptr_t)target % range.length)
 		return target ? WIRE_NAK_INVALID_REQUEST : WIRE_NAK_REMOTE_ACCESS;
 	responder->atomics[slot].psn = request->frame->bth.psn;

@@ -27,16 +27,10 @@ void emu_replies_discard(struct emu_qp *qp);
 /* The frame that a retransmitted request would get now. */
 void emu_last_answer(const struct emu_qp *qp, struct wire_frame *frame);
 
-/* key_requests.c, datagram.c and raw.c: requests that need no answer. Each returns 0 or a syndrome.
- */
+/* datagram.c and raw.c: requests that need no answer. Each returns 0 or a syndrome. */
 
-bool emu_is_local(enum wqe_op op);
-uint8_t emu_run_local(struct emu_qp *qp, const struct emu_work *work);
 uint8_t emu_send_datagram(struct emu_qp *qp, const struct emu_work *work);
 uint8_t emu_send_raw(struct emu_qp *qp, const struct emu_work *work);
-
-/* Returns false if @key is not a window that this QP may invalidate. */
-bool emu_invalidate(const struct emu_qp *qp, uint32_t pd, uint32_t key);
 
 void emu_datagram_take(struct emu_qp *qp, const struct wire_frame *frame);
 

@@ -71,7 +71,10 @@ int emu_open_xrcd(const struct emu_command *command)
 
 static void release_key(void *object)
 {
-	free(((struct emu_key *)object)->extents);
+	struct emu_key *key = object;
+
+	free(key->extents);
+	free(key->pages.entries);
 }
 
 static bool key_is_taken(uint32_t key)
