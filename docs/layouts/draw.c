@@ -30,8 +30,10 @@ static const char *colour(enum wqe_segment_type type)
 	case WQE_SEGMENT_SRQ_NEXT:
 		return blue;
 	case WQE_SEGMENT_DATA:
+	case WQE_SEGMENT_STRIDED:
 		return green;
 	case WQE_SEGMENT_INLINE:
+	case WQE_SEGMENT_BSF:
 		return yellow;
 	case WQE_SEGMENT_ATOMIC:
 	case WQE_SEGMENT_END_OF_LIST:
@@ -99,19 +101,21 @@ static void heading(struct picture *picture, const char *title)
 	picture->y += ROW;
 }
 
+static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
 /* The labels that did not fit their boxes, which got a letter each. */
 struct key {
-	char labels['z' - 'a' + 1][64];
+	char labels[sizeof(letters) - 1][64];
 	int count;
 };
 
 static void label(struct picture *picture, struct key *key, int x, int y, int width,
 		  const char *words)
 {
-	const char letter[] = { (char)('a' + key->count), 0 };
+	const char letter[] = { letters[key->count], 0 };
 
 	if ((int)strlen(words) * LETTER > width) {
-		if (*letter > 'z')
+		if (!*letter)
 			errx(EXIT_FAILURE, "too many narrow fields");
 		snprintf(key->labels[key->count++], sizeof(*key->labels), "%s: %s", letter, words);
 		words = letter;
@@ -140,6 +144,8 @@ static void draw_key(struct picture *picture, const struct key *key)
 static bool shows_value(const struct wqe_segment *segment, const struct wqe_field *field)
 {
 	return !strcmp(field->name, "ds") || !strcmp(field->name, "header_length") ||
+	       !strcmp(field->name, "tag_opcode") || !strcmp(field->name, "repeat_opcode") ||
+	       (!strcmp(field->name, "opmod") && field->value) ||
 	       segment->type == WQE_SEGMENT_INLINE || segment->type == WQE_SEGMENT_END_OF_LIST;
 }
 

@@ -37,6 +37,38 @@ static const struct example {
 	  .wr = { WQE_OP_SEND, INLINE(110) } },
 };
 
+static const struct wqe_strided strided[] = { { 0x1000, 512, 0, 1 }, { 0x9000, 8, 0, 1 } };
+static const struct wqe_signature t10dif = { .wire = { WQE_GUARD_T10DIF_CRC, 512, .psv = 1 } };
+static const struct wqe_crypto xts = { .block_size = 512 };
+static const struct wqe_extra operands = {
+	.time.mask = WQE_REAL_TIME_MASK,
+	.config = &(const struct wqe_key_config){ 1, WQE_CONFIG_ACCESS | WQE_CONFIG_ERROR_COUNT,
+						  .interleaved = strided, .count = 2, .rounds = 8,
+						  .signature = &t10dif, .crypto = &xts },
+	.update = &(const struct wqe_key_update){ 1, WQE_UPDATE_FREE | WQE_UPDATE_ATOMIC,
+						  .length = 4096, .list_size = WQE_BLOCK },
+	.tag.has_handled = true,
+};
+
+#define LOCAL(op, ...) .wr = { WQE_OP_##op, .extra = &operands, __VA_ARGS__ }
+#define ONE_ENTRY .sg = &buffer, .num_sge = 1
+
+/* mlx5's own requests. Neighbours that name the same file share a picture. */
+static const struct example mlx5_examples[] = {
+	{ "mlx5-wait", "WAIT on a CQ", LOCAL(WAIT) },
+	{ "mlx5-wait", "WAIT on time", LOCAL(WAIT_TIME) },
+	{ "mlx5-wait", "SEND_ENABLE", LOCAL(SEND_ENABLE) },
+	{ "mlx5-copy", "DUMP", .wr = { WQE_OP_DUMP, ONE_ENTRY } },
+	{ "mlx5-copy", "copy", LOCAL(COPY, ONE_ENTRY) },
+	{ "mlx5-configure", "UMR: an interleaved key with T10-DIF on the wire, and AES-XTS",
+	  LOCAL(CONFIGURE_KEY) },
+	{ "mlx5-configure", "SET_PSV", LOCAL(SET_PSV) },
+	{ "mlx5-update", "UMR: new pages for a free key", LOCAL(UPDATE_KEY) },
+	{ "mlx5-update", "UMR: revoking a key", LOCAL(REVOKE_KEY) },
+	{ "mlx5-tag", "adding a tag", LOCAL(TAG_ADD, ONE_ENTRY) },
+	{ "mlx5-tag", "removing a tag", LOCAL(TAG_REMOVE) },
+};
+
 static void must(int error)
 {
 	if (error)
@@ -54,7 +86,8 @@ static struct wqe_sq_attr send_attr(enum wqe_family family, enum wqe_qp_type typ
 		.type = type,
 		.link = type == WQE_QP_RAW ? WQE_LINK_ETHERNET : WQE_LINK_INFINIBAND,
 		.qpn = QPN,
-		.caps = WQE_CAP_ATOMICS,
+		.caps = WQE_CAP_ATOMICS | WQE_CAP_CROSS_CHANNEL | WQE_CAP_WAIT_TIME | WQE_CAP_COPY |
+			WQE_CAP_TAGS | WQE_CAP_BLOCK_SIGNATURE | WQE_CAP_CRYPTO,
 		.depth = DEPTH,
 		.stride = family == WQE_MLX4 ? STRIDE : WQE_BLOCK,
 		.ring = ring,
@@ -75,7 +108,7 @@ static void draw_send(struct picture *picture, enum wqe_family family,
 				       .link = attr.link };
 	struct wqe_mlx4_sq mlx4;
 	struct wqe_mlx5_sq mlx5;
-	char title[80];
+	char title[100];
 
 	if (family == WQE_MLX4) {
 		must(wqe_mlx4_av_init(&av, &address));
@@ -88,6 +121,20 @@ static void draw_send(struct picture *picture, enum wqe_family family,
 	}
 	snprintf(title, sizeof(title), "mlx%d: %s", family, example->title);
 	draw_wqe(picture, title, &view);
+}
+
+static void draw_mlx5_examples(struct picture *picture)
+{
+	const size_t count = sizeof(mlx5_examples) / sizeof(*mlx5_examples);
+
+	for (size_t i = 0; i < count;) {
+		const char *file = mlx5_examples[i].file;
+
+		picture_open(picture);
+		while (i < count && !strcmp(mlx5_examples[i].file, file))
+			draw_send(picture, WQE_MLX5, &mlx5_examples[i++]);
+		picture_save(picture, file);
+	}
 }
 
 /* One picture serves both families, which the comparisons here make sure of. */
@@ -173,6 +220,7 @@ int main(void)
 		draw_send(&picture, WQE_MLX4, &examples[i]);
 		picture_save(&picture, examples[i].file);
 	}
+	draw_mlx5_examples(&picture);
 	picture_open(&picture);
 	draw_receives(&picture);
 	picture_save(&picture, "receive");

@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <wqe/mlx5/layout.h>
+#include <wqe/mlx5/cqe.h>
 
 #include "cases/request.h"
 #include "util/array.h"
@@ -128,21 +128,28 @@ static bool is_connected(enum wqe_qp_type type)
 	return type == WQE_QP_RC || type == WQE_QP_XRC || type == WQE_QP_DCI;
 }
 
+/* On mlx5, what sends nothing looks the same on every type of QP. */
+static bool shows_qp_type(const struct dump_entry *entry)
+{
+	const uint32_t opcode = dump_get(&entry->facts, DUMP_WQE_OPCODE);
+
+	return entry->family == WQE_MLX5 ? wqe_op_sends(wqe_mlx5_op(opcode)) :
+					   opcode != WQE_OPCODE_NOP;
+}
+
 /* A broken WQE of one connected type may be a sound one of another, but a queue has one type. */
 static void heed_neighbour(struct explanation *explanation, struct explain_options *options,
 			   uint32_t unknown)
 {
 	const struct dump_entry *entry = explanation->entry;
 	struct wqe_view *view = &explanation->view;
-	uint64_t opcode = dump_get(&entry->facts, DUMP_WQE_OPCODE);
 
 	options->has_neighbour &= entry->follows;
 	if (options->has_neighbour && is_connected(options->neighbour) &&
 	    is_connected(view->qp_type)) {
 		view->qp_type = options->neighbour;
 		wqe_guess(view, unknown & ~WQE_GUESS_QP_TYPE);
-	} else if (opcode != WQE_OPCODE_NOP && opcode != WQE_MLX5_OPCODE_UMR &&
-		   !wqe_lint(view, NULL, 0)) {
+	} else if (shows_qp_type(entry) && !wqe_lint(view, NULL, 0)) {
 		options->has_neighbour = true;
 		options->neighbour = view->qp_type;
 	}
@@ -194,6 +201,15 @@ static void note_doubts(struct explanation *explanation)
 			"Bytes 4 to 6 ask for a VLAN tag, but rdma-core never writes them: on its queues they are left over from an earlier WQE");
 }
 
+/* The fences that are told of the queue, since drivers add them after a UMR or to a registration.
+ */
+static uint32_t unasked_fences(enum wqe_qp_type type, enum wqe_op op)
+{
+	if (!is_connected(type) && type != WQE_QP_UC)
+		return 0;
+	return WQE_FENCE_SMALL | (op == WQE_OP_REG_MR ? WQE_FENCE_STRONG : 0);
+}
+
 static void explain_wqe(struct explanation *explanation, struct explain_options *options)
 {
 	const struct wqe_decoded *decoded = &explanation->decoded;
@@ -213,9 +229,7 @@ static void explain_wqe(struct explanation *explanation, struct explain_options 
 		.has_address = decoded->wr.ud.av || decoded->wr.dc.av,
 		.srq = view->entry == WQE_ENTRY_SRQ,
 	};
-	/* Drivers add these fences unasked, so they are told of the queue. */
-	explanation->request.wr.flags &=
-		~(WQE_FENCE_SMALL | (decoded->wr.op == WQE_OP_REG_MR ? WQE_FENCE_STRONG : 0));
+	explanation->request.wr.flags &= ~unasked_fences(view->qp_type, decoded->wr.op);
 }
 
 /* The request as far as UCX's words give it: they hold no inline bytes and no address vector. */
@@ -301,13 +315,19 @@ static void explain_cqe(struct explanation *explanation, const struct explain_op
 {
 	const struct dump_entry *entry = explanation->entry;
 	const char *meaning = status_meaning(entry);
+	struct wqe_decoded_cqe cqe;
+	struct wqe_event event;
 
-	snprintf(explanation->meaning, EXPLAIN_TEXT_SIZE, "%c%s", toupper(*meaning), meaning + 1);
-	explanation->view.length = 0;
 	if (options->has_qp_type && options->qp_type == WQE_QP_RAW) {
 		explanation->view.qp_type = WQE_QP_RAW;
 		explanation->view.link = WQE_LINK_ETHERNET;
 	}
+	if (!wqe_decode_event(&cqe, &event, &explanation->view) && event.kind) {
+		explanation->event = event;
+		meaning = wqe_event_meaning(event.kind);
+	}
+	snprintf(explanation->meaning, EXPLAIN_TEXT_SIZE, "%c%s", toupper(*meaning), meaning + 1);
+	explanation->view.length = 0;
 	if (dump_is_mthca(entry))
 		return;
 	/* The last byte says which fields there are, so gaps before it do not hide them. */
@@ -331,11 +351,20 @@ void explain(struct explanation *explanation, const struct dump_entry *entry,
 		explain_wqe(explanation, options);
 }
 
+bool explain_names_no_wqe(const struct dump_entry *entry)
+{
+	const uint64_t opcode = dump_get(&entry->facts, DUMP_CQE_OPCODE);
+
+	return entry->family == WQE_MLX5 &&
+	       (opcode == WQE_MLX5_CQE_NO_PACKET || opcode == WQE_MLX5_CQE_SIG_ERR);
+}
+
 const char *explain_opcode(const struct dump_entry *entry)
 {
 	const struct dump_facts *facts = &entry->facts;
 
-	if (!dump_has(facts, DUMP_WQE_OPCODE) || dump_get(facts, DUMP_RECEIVE))
+	if (!dump_has(facts, DUMP_WQE_OPCODE) || dump_get(facts, DUMP_RECEIVE) ||
+	    explain_names_no_wqe(entry))
 		return NULL;
 	return wqe_opcode_name(entry->family, dump_get(facts, DUMP_WQE_OPCODE));
 }

@@ -50,6 +50,7 @@ struct explanation {
 	char vendor_meaning[EXPLAIN_TEXT_SIZE];
 	bool has_confidence;
 	enum wqe_confidence confidence;
+	struct wqe_event event;	     /* of a known kind, or none */
 	const struct advice *advice; /* NULL unless the entry is a failure with a status */
 };
 
@@ -59,6 +60,9 @@ void explain(struct explanation *explanation, const struct dump_entry *entry,
 /* The keys of a request that UCX gives in words, each with its enum dump_fact. */
 extern const struct name explain_operands[];
 
+/* Whether the entry is a CQE that has no WQE's opcode and index, as a signature error is. */
+bool explain_names_no_wqe(const struct dump_entry *entry);
+
 /* The name of the opcode of the entry's WQE, or NULL. */
 const char *explain_opcode(const struct dump_entry *entry);
 
@@ -67,6 +71,9 @@ const char *explain_family(const struct dump_entry *entry);
 
 /* What a CQE says of its packet, as an object; empty if it is not that of a received frame. */
 json_t *explain_packet(const struct explanation *explanation);
+
+/* The event of a CQE that has one, as an object. */
+json_t *explain_event(const struct explanation *explanation);
 
 /* NULL if memory runs out. */
 json_t *explain_json(const struct explanation *explanation);

@@ -127,8 +127,10 @@ static bool has_field(const struct wqe_view *view, const char *name)
 /* The fences that explain() takes out of the request come from the device, or the WQE before. */
 static void set_fences(struct case_qp *qp, const struct wqe_wr *wr, unsigned int fence)
 {
+	if (wr->op == WQE_OP_UPDATE_KEY || wr->op == WQE_OP_REVOKE_KEY)
+		return; /* they always have the small one */
 	if (wr->op != WQE_OP_REG_MR)
-		qp->after_umr = fence == WQE_MLX5_FENCE_SMALL;
+		qp->after_umr = fence == WQE_MLX5_FENCE_SMALL && !(wr->flags & WQE_FENCE_SMALL);
 	else if (fence == WQE_MLX5_FENCE_SMALL || fence == WQE_MLX5_FENCE_SMALL_AND_PLAIN)
 		qp->attr.reg_fence = WQE_REG_FENCE_SMALL;
 	else if (fence != WQE_MLX5_FENCE_STRONG)
@@ -146,7 +148,7 @@ static uint32_t inline_header_for(uint32_t length)
 static void size_send_queue(struct case_qp *qp, const struct explanation *explanation)
 {
 	const struct wqe_control *control = &explanation->decoded.control;
-	const struct wqe_wr *wr = &explanation->decoded.wr;
+	const struct wqe_wr *wr = &explanation->request.wr;
 
 	qp->has_max_sge = qp->has_max_inline = true;
 	qp->attr.max_sge = wr->num_sge + wr->num_pieces;
@@ -257,6 +259,8 @@ static void add_cqe(json_t *json, const struct explanation *explanation)
 	if (explanation->has_request)
 		json_object_set_new(json, "wr", request_in_words_json(explanation));
 	json_object_update_new(json, explain_packet(explanation));
+	if (explanation->event.kind)
+		json_object_set_new(json, "event", explain_event(explanation));
 	if (explanation->view.length)
 		json_object_set_new(json, "segments", segments_json(explanation));
 }

@@ -92,12 +92,15 @@ static void fact_item(struct page *page, enum dump_fact fact, const char *name, 
 static void print_cqe_title(struct page *page)
 {
 	const struct dump_facts *facts = &page->explanation->entry->facts;
+	const char *event = wqe_event_name(page->explanation->event.kind);
 	uint64_t status = dump_get(facts, DUMP_WC_STATUS);
 
 	if (dump_has(facts, DUMP_WC_STATUS))
 		item(page, "status %" PRIu64 " (%s)", status, advice_status_name(status));
-	else
+	else if (!event)
 		item(page, dump_get(facts, DUMP_FAILED) ? "an error" : "no status");
+	if (event)
+		item(page, "event %s", event);
 	if (dump_get(facts, DUMP_RECEIVE))
 		item(page, "receive");
 }
@@ -121,7 +124,8 @@ static void print_title(struct page *page)
 	if (opcode)
 		item(page, "%s", opcode);
 	fact_item(page, DUMP_QPN, "QP", true);
-	fact_item(page, DUMP_WQE_INDEX, "WQE index", false);
+	if (!explain_names_no_wqe(entry))
+		fact_item(page, DUMP_WQE_INDEX, "WQE index", false);
 	if (entry->kind == DUMP_WQE)
 		item(page, "QP type %s%s", wqe_qp_type_name(explanation->view.qp_type),
 		     explanation->guessed ? " (a guess; --qp-type sets it)" : "");
@@ -296,7 +300,8 @@ static bool is_routine(const struct explanation *explanation)
 	const struct dump_entry *entry = explanation->entry;
 	uint64_t status = dump_get(&entry->facts, DUMP_WC_STATUS);
 
-	if (!entry->in_ring || explanation->note_count || explanation->problem_count)
+	if (!entry->in_ring || explanation->note_count || explanation->problem_count ||
+	    explanation->event.kind == WQE_EVENT_SIGNATURE_ERROR)
 		return false;
 	if (entry->kind == DUMP_CQE)
 		return status == WQE_STATUS_SUCCESS || status == WQE_STATUS_FLUSHED;

@@ -198,8 +198,16 @@ static void put_explanation(struct text *text, const struct wqe_view *view)
 {
 	struct wqe_evidence evidence;
 	struct wqe_decoded_cqe cqe;
+	struct wqe_event event;
 
-	if (wqe_decode_cqe(&cqe, view) || !cqe.error)
+	if (wqe_decode_event(&cqe, &event, view))
+		return;
+	if (event.kind) {
+		put(text, "  ");
+		put(text, wqe_event_meaning(event.kind));
+		put(text, "\n");
+	}
+	if (!cqe.error)
 		return;
 	evidence = wqe_vendor_evidence(view->family, cqe.completion.syndrome,
 				       cqe.completion.vendor_err,

@@ -449,6 +449,36 @@ struct wqe_decoded_cqe {
 WQE_EXPORT int wqe_decode_cqe(struct wqe_decoded_cqe *cqe, const struct wqe_view *view);
 
 /**
+ * wqe_decode_event() - read a CQE, with what it says of tag matching or of a key's signature
+ * @cqe: the caller's object, which is filled in. Its payload points into the view's bytes.
+ * @event: the caller's object, which is filled in; WQE_EVENT_NONE for an ordinary CQE.
+ * @view: the entry. It is not kept.
+ *
+ * Gives the completion and the event that wqe_mlx5_poll_events() would. wqe_decode_cqe(), like the
+ * other polls, takes a match for an ordinary receive.
+ *
+ * Return: 0 for a known event; WQE_ERR_UNSUPPORTED for an unknown one; or as wqe_decode_cqe().
+ */
+WQE_EXPORT int wqe_decode_event(struct wqe_decoded_cqe *cqe, struct wqe_event *event,
+				const struct wqe_view *view);
+
+/**
+ * wqe_event_name() - name an event for logs and scripts
+ * @kind: any value.
+ *
+ * Return: a constant string such as "tag_matched"; NULL for WQE_EVENT_NONE or an unknown kind.
+ */
+WQE_EXPORT const char *wqe_event_name(enum wqe_event_kind kind);
+
+/**
+ * wqe_event_meaning() - explain an event
+ * @kind: any value.
+ *
+ * Return: a constant sentence, without its full stop; NULL where wqe_event_name() gives that.
+ */
+WQE_EXPORT const char *wqe_event_meaning(enum wqe_event_kind kind);
+
+/**
  * wqe_status_meaning() - explain a completion status
  * @status: a completion's; any value will do.
  *
@@ -491,8 +521,8 @@ WQE_EXPORT struct wqe_evidence wqe_vendor_evidence(enum wqe_family family, uint8
  * @view: the entry. It is not kept.
  *
  * Writes a heading, a line for each segment, and then a line for each problem of a WQE or the
- * explanation of an error CQE. As with snprintf(), at most @size bytes are written, the last of
- * them a NUL. The text is printable ASCII and newlines.
+ * explanation of a CQE's error or event. As with snprintf(), at most @size bytes are written, the
+ * last of them a NUL. The text is printable ASCII and newlines.
  *
  * Return: the length of the whole text, which did not fit if that is @size or more.
  */

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* Random requests that no stock provider builds: libwqe's WQE for each is clean and decodes. */
+/* libwqe's WQE for a random request is clean, and its decoding gives the same bytes again. */
+#include <stdlib.h>
 #include <string.h>
+#include <wqe/internal/op.h>
 
 #include "cases/outcome.h"
+#include "cases/vector.h"
+#include "decode/operands.h"
 #include "decode/sample.h"
+#include "dump/explain.h"
 #include "support/random.h"
 
-enum { TRIES = 2000, MAX_ENTRIES = 3, MAX_PIECE = 150, PAGE_SHIFT = 12 };
+enum { TRIES = 120, MAX_ENTRIES = 3, MAX_PIECE = 150, PAGE_SHIFT = 12 };
 
 struct draw {
 	uint64_t seed;
@@ -18,6 +23,7 @@ struct draw {
 	struct wqe_bind bind;
 	struct wqe_reg reg;
 	struct wqe_mlx mlx;
+	struct drawn_operands operands;
 	uint8_t bytes[MAX_ENTRIES * MAX_PIECE];
 };
 
@@ -29,6 +35,11 @@ static uint32_t below(struct draw *draw, uint32_t limit)
 static uint32_t maybe(struct draw *draw, uint32_t flag)
 {
 	return below(draw, 4) ? 0 : flag;
+}
+
+static bool is_mlx5s_own(enum wqe_op op)
+{
+	return wqe_op_in(op, WQE_OPS_EXTRA | WQE_OP_BIT(DUMP));
 }
 
 static void draw_payload(struct draw *draw, struct wqe_wr *wr)
@@ -99,13 +110,28 @@ static void draw_address(struct draw *draw, enum wqe_family family, struct wqe_w
 	random_fill(&draw->seed, address->grh.dgid, sizeof(address->grh.dgid));
 	random_fill(&draw->seed, address->mac, sizeof(address->mac));
 	draw->qp.attr.link = address->link;
-	draw->request.has_address = wr->op != WQE_OP_NOP;
+	draw->request.has_address = wr->op != WQE_OP_NOP && !is_mlx5s_own(wr->op);
 	wr->ud.qpn = wr->dc.dctn = below(draw, WQE_MAX_QPN);
 	if (family == WQE_MLX4 && type != WQE_QP_UD)
 		wr->mlx = &draw->mlx;
 }
 
-static void draw_case(struct draw *draw, enum wqe_family family, enum wqe_qp_type type)
+static void draw_mlx5s_own(struct draw *draw, struct wqe_wr *wr)
+{
+	wr->num_pieces = 0;
+	wr->num_sge = wqe_op_in(wr->op, WQE_OPS_ONE_ENTRY) && below(draw, 4);
+	if (wr->op == WQE_OP_COPY && !below(draw, 4))
+		draw->sg[0].length = WQE_MAX_MESSAGE;
+	if (wr->op != WQE_OP_DUMP)
+		wr->extra = draw_operands(&draw->operands, &draw->seed);
+	if (wqe_op_in(wr->op, WQE_OPS_TAG))
+		wr->flags &= WQE_SIGNALED;
+	if (!below(draw, 8))
+		draw->qp.attr.caps ^= WQE_CAP_CRYPTO | WQE_CAP_CRYPTO_ONE_BLOCK;
+}
+
+static void draw_case(struct draw *draw, enum wqe_family family, enum wqe_qp_type type,
+		      enum wqe_op op)
 {
 	struct wqe_wr *wr = &draw->request.wr;
 
@@ -120,59 +146,145 @@ static void draw_case(struct draw *draw, enum wqe_family family, enum wqe_qp_typ
 	draw->qp.attr.inline_header = below(draw, 2) * CASE_INLINE_L2;
 	draw->qp.attr.flags = family == WQE_MLX5 ? maybe(draw, WQE_QUEUE_SIGNATURE) : 0;
 
-	draw->request = (struct case_wr){ .wr.op = below(draw, WQE_OP_RECV) };
+	draw->request = (struct case_wr){ .wr.op = op };
 	wr->flags = maybe(draw, WQE_SIGNALED) | maybe(draw, WQE_SOLICITED) | maybe(draw, WQE_FENCE);
-	if (type == WQE_QP_RAW)
+	if (family == WQE_MLX5) {
+		wr->flags |= maybe(draw, WQE_FENCE_SMALL) | maybe(draw, WQE_FENCE_READS) |
+			     maybe(draw, WQE_FENCE_STRONG) | maybe(draw, WQE_FIRST_ERROR) |
+			     maybe(draw, WQE_RAISE_EVENT);
+		draw->qp.after_umr = type == WQE_QP_RC && !below(draw, 4);
+		draw->qp.attr.reg_fence = below(draw, 3);
+	}
+	if (type == WQE_QP_RAW && !is_mlx5s_own(op))
 		wr->flags |= maybe(draw, WQE_CSUM) | maybe(draw, WQE_VLAN) |
 			     maybe(draw, WQE_VLAN | WQE_VLAN_8021AD);
 	draw_payload(draw, wr);
 	draw_keys(draw, wr);
 	draw_address(draw, family, wr);
+	if (is_mlx5s_own(op))
+		draw_mlx5s_own(draw, wr);
 }
 
-static void check_again(const struct draw *draw, const struct wqe_view *view)
+static void expect_again(const struct case_qp *qp, const struct case_wr *request,
+			 const struct wqe_view *view, const char *how)
 {
-	static struct wqe_decoded decoded;
 	static struct outcome again;
-	struct case_wr request = draw->request;
-	struct diag diag;
+	struct diag diag = { "" };
 	char text[3000];
 
-	if (!wqe_lint(view, NULL, 0) && !wqe_decode(&decoded, view)) {
-		request.wr = decoded.wr;
-		request.address = decoded.address;
-		if (!outcome_of_case(view->family, &draw->qp, &request, &again, &diag) &&
-		    !again.error && again.length == view->length &&
-		    !memcmp(again.wqe, view->bytes, view->length))
-			return;
-	}
+	if (!outcome_of_case(view->family, qp, request, &again, &diag) && !again.error &&
+	    again.length == view->length && !memcmp(again.wqe, view->bytes, view->length))
+		return;
 	wqe_print(text, sizeof(text), view);
-	ck_abort_msg("no round trip for %s", text);
+	ck_abort_msg("no round trip %.1000s (%s%s) for %.2500s", how, diag.text,
+		     again.error ? again.reason : "", text);
 }
 
-TEST_LOOP(whatever_libwqe_builds_survives_a_round_trip, 2 * (WQE_QP_GSI + 1))
+static void check_in_c(const struct draw *draw, const struct wqe_view *view)
 {
-	const enum wqe_family family = _i % 2 ? WQE_MLX5 : WQE_MLX4;
-	const enum wqe_qp_type type = _i / 2;
+	static struct wqe_decoded decoded;
+	static struct wqe_operands operands;
+	struct case_wr request = draw->request;
+	char text[3000];
+
+	if (wqe_lint(view, NULL, 0) || wqe_decode_all(&decoded, &operands, view) ||
+	    (is_mlx5s_own(request.wr.op) && decoded.wr.op != request.wr.op)) {
+		wqe_print(text, sizeof(text), view);
+		ck_abort_msg("not decoded as operation %d: %s", request.wr.op, text);
+	}
+	request.wr = decoded.wr;
+	request.address = decoded.address;
+	expect_again(&draw->qp, &request, view, "in C");
+}
+
+/* Through the text of the `qp` and `wr` that `wqe decode` prints. */
+static void check_in_json(const struct wqe_view *view)
+{
+	static struct explanation explanation;
+	static struct dump_entry entry;
+	struct explain_options options = {
+		.has_qp_type = true,
+		.has_link = true,
+		.qp_type = view->qp_type,
+		.link = view->link,
+	};
+	struct vector vector;
+	struct object record;
+	struct diag diag;
+	json_t *all, *json;
+	char *text;
+
+	entry = (struct dump_entry){ .kind = DUMP_WQE,
+				     .family = view->family,
+				     .size = view->length };
+	memcpy(entry.bytes, view->bytes, view->length);
+	memset(entry.present, true, view->length);
+	explain(&explanation, &entry, &options);
+	all = explain_json(&explanation);
+	json = json_pack("{sO sO sO}", "family", json_object_get(all, "family"), "qp",
+			 json_object_get(all, "qp"), "wr", json_object_get(all, "wr"));
+	text = json_dumps(json, JSON_COMPACT);
+	object_open(&record, json, &diag);
+	vector_read(&record, &vector, true);
+	if (object_close(&record))
+		ck_abort_msg("%s in %.3000s", diag.text, text);
+	expect_again(&vector.qp, &vector.wr, view, text);
+	case_wr_free(&vector.wr);
+	json_decref(json);
+	json_decref(all);
+	free(text);
+}
+
+/* Returns how many of the requests the library accepted. */
+static uint32_t try_requests(enum wqe_family family, enum wqe_qp_type type, enum wqe_op op,
+			     uint32_t tries)
+{
 	static struct outcome posted;
-	struct draw draw = { .seed = _i };
+	static struct draw draw;
 	uint32_t accepted = 0;
 	struct diag diag;
 
-	if (family == WQE_MLX4 && type == WQE_QP_DCI)
-		return;
-	for (int i = 0; i < TRIES; i++) {
+	draw.seed = (uint64_t)family << 16 | type << 8 | op;
+	while (tries--) {
 		struct wqe_view view = { posted.wqe, .family = family, .qp_type = type };
 
-		draw_case(&draw, family, type);
+		draw_case(&draw, family, type, op);
 		if (outcome_of_case(family, &draw.qp, &draw.request, &posted, &diag))
 			ck_abort_msg("%s", diag.text);
 		if (posted.error)
 			continue;
 		view.length = posted.length;
 		view.link = draw.qp.attr.link;
-		check_again(&draw, &view);
+		view.flags = draw.qp.attr.caps & WQE_CAP_CRYPTO ? 0 : WQE_VIEW_ONE_BLOCK;
+		check_in_c(&draw, &view);
+		check_in_json(&view);
 		accepted++;
 	}
-	ck_assert_uint_gt(accepted, TRIES / 100);
+	return accepted;
+}
+
+TEST_LOOP(whatever_libwqe_builds_survives_a_round_trip, 2 * (WQE_QP_GSI + 1))
+{
+	const enum wqe_family family = _i % 2 ? WQE_MLX5 : WQE_MLX4;
+	const enum wqe_qp_type type = _i / 2;
+	uint32_t accepted = 0;
+
+	if (family == WQE_MLX4 && type == WQE_QP_DCI)
+		return;
+	for (int op = 0; op < WQE_OP_COUNT; op++) {
+		const uint32_t count =
+			op == WQE_OP_RECV ? 0 : try_requests(family, type, op, TRIES);
+
+		if (family == WQE_MLX5 && type == WQE_QP_RC && is_mlx5s_own(op))
+			ck_assert_uint_gt(count, TRIES / 2);
+		accepted += count;
+	}
+	ck_assert_uint_gt(accepted, TRIES / 8);
+}
+
+/* It has by far the most forms. */
+TEST(any_configuration_of_a_key_survives_a_round_trip)
+{
+	ck_assert_uint_gt(try_requests(WQE_MLX5, WQE_QP_RC, WQE_OP_CONFIGURE_KEY, 10 * TRIES),
+			  5 * (uintmax_t)TRIES);
 }

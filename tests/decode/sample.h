@@ -20,6 +20,12 @@
 #define MLX_HEADERS "8000001c 20320012 00880001 6440ffff 00000001 00000009 80010000 00000001 "
 #define ICRC "80000004 00000000 00000000 00000000 "
 
+/* An mlx5 UMR for key 0x1234, up to the end of its context. `state` is the context's first word. */
+#define UMR_START(ds, modes, flags, units, mask, state, pd, range)                       \
+	"00000025 000048" ds " 000000" modes " 00001234 " flags "000000 " units " " mask \
+	" " ZEROS ZEROS state " ffffff34 00000000 " pd " " range " " ZEROS               \
+	"00000000 00000000 0000000c 00000000 "
+
 #define MLX4(type) .family = WQE_MLX4, .qp_type = WQE_QP_##type
 #define MLX5(type) .family = WQE_MLX5, .qp_type = WQE_QP_##type
 

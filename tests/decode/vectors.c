@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <wqe/internal/op.h>
 #include <wqe/mlx5/layout.h>
 
 #include "cases/provider_bug.h"
@@ -120,6 +121,7 @@ static struct wqe_view with_stale_bytes(const struct golden *golden, uint64_t fi
 static void check_round_trip(const struct golden *golden, const struct wqe_view *view)
 {
 	static struct wqe_decoded decoded;
+	static struct wqe_operands operands;
 	static struct outcome again;
 	struct case_wr wr = { .srq = golden->vector.wr.srq };
 	struct diag diag = { "" };
@@ -127,7 +129,7 @@ static void check_round_trip(const struct golden *golden, const struct wqe_view 
 	struct wqe_problem problem;
 	bool broken = wqe_lint(view, &problem, 1), same, bug;
 
-	expect_true(!wqe_decode(&decoded, view), "does not decode", golden, view);
+	expect_true(!wqe_decode_all(&decoded, &operands, view), "does not decode", golden, view);
 	expect_true(decoded.wr.op == golden->vector.wr.wr.op, "is another operation", golden, view);
 
 	wr.wr = decoded.wr;
@@ -268,14 +270,13 @@ TEST(a_vector_cut_short_is_truncated_and_nothing_else)
 	each_vector(check_truncated);
 }
 
-/* The bytes cannot tell RC from UC, nor any connected type by a request that stays local. */
+/* The bytes cannot tell RC from UC, nor any type by a request that stays local. */
 static bool reads_alike(const struct golden *golden, enum wqe_qp_type guess)
 {
 	enum wqe_qp_type type = golden->view.qp_type;
 	enum wqe_op op = golden->vector.wr.wr.op;
 
-	if (op == WQE_OP_BIND_MW || op == WQE_OP_LOCAL_INV || op == WQE_OP_REG_MR ||
-	    op == WQE_OP_NOP)
+	if (!wqe_op_sends(op))
 		return guess == WQE_QP_RC || guess == type;
 	if (golden->view.family == WQE_MLX5 && (type == WQE_QP_SMI || type == WQE_QP_GSI))
 		return guess == WQE_QP_UD;

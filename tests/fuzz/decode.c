@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <wqe/decode.h>
+#include <wqe/internal/op.h>
 
 #include "promise.h"
 
@@ -23,7 +24,7 @@ static struct wqe_view choose_view(const uint8_t *data, size_t size)
 		.link = data[AT_KIND] >> 1 & 1,
 		.qp_type = data[AT_KIND] >> 2 & 7,
 		.entry = data[AT_KIND] >> 5 < 4 ? WQE_ENTRY_SEND : data[AT_KIND] >> 5 & 3,
-		.flags = data[AT_FLAGS],
+		.flags = data[AT_FLAGS] | (data[AT_NUMBER] & 1 ? WQE_VIEW_ONE_BLOCK : 0),
 		.qpn = data[AT_NUMBER],
 		.index = data[AT_NUMBER],
 		.depth = 64,
@@ -68,12 +69,34 @@ static void check_inside(const struct wqe_decoded *decoded, const void *data, si
 			    bytes + length <= decoded->data + sizeof(decoded->data)));
 }
 
+/* Even on failure, what the operation needs is there. */
+static void check_operands(const struct wqe_wr *wr)
+{
+	const struct wqe_key_config *config;
+
+	if (!wqe_op_in(wr->op, WQE_OPS_EXTRA))
+		return;
+	PROMISE(wr->extra);
+	if (wr->op == WQE_OP_UPDATE_KEY || wr->op == WQE_OP_REVOKE_KEY)
+		PROMISE(wr->extra->update);
+	if (wr->op != WQE_OP_CONFIGURE_KEY)
+		return;
+	config = wr->extra->config;
+	PROMISE(config && config->count <= WQE_MAX_DS);
+	PROMISE(!!config->list + !!config->interleaved == !!config->count);
+}
+
 static void check_decode(const struct wqe_view *view)
 {
 	static struct wqe_decoded decoded;
+	static struct wqe_operands operands;
 	const struct wqe_wr *wr = &decoded.wr;
-	int err = wqe_decode(&decoded, view);
+	int err;
 
+	wqe_decode(&decoded, view);
+	PROMISE(!wr->extra && !wqe_op_in(wr->op, WQE_OPS_EXTRA | WQE_OP_BIT(DUMP)));
+	err = wqe_decode_all(&decoded, &operands, view);
+	check_operands(wr);
 	PROMISE(wr->num_sge <= WQE_DECODED_MAX_SGE && wr->num_pieces <= WQE_MAX_DS);
 	for (uint32_t i = 0; i < wr->num_pieces; i++)
 		check_inside(&decoded, wr->pieces[i].data, wr->pieces[i].length);
@@ -88,9 +111,11 @@ static void check_cqe(const struct wqe_view *view)
 {
 	const uint8_t *bytes = view->bytes;
 	struct wqe_decoded_cqe cqe;
+	struct wqe_event event;
 	const uint8_t *payload;
 
-	wqe_decode_cqe(&cqe, view);
+	if (!wqe_decode_event(&cqe, &event, view))
+		PROMISE(!event.kind || wqe_event_meaning(event.kind));
 	payload = cqe.completion.payload;
 	PROMISE(!payload || (payload >= bytes &&
 			     payload + cqe.completion.payload_length <= bytes + view->length));

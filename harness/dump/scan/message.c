@@ -3,11 +3,9 @@
 #include "dump/scan/message.h"
 
 #include <wqe/completion.h>
-#include <wqe/layout.h>
+#include <wqe/mlx5/layout.h>
 
 #include "util/array.h"
-
-#define MLX5_OPCODE_MMO 0x2f
 
 // clang-format off
 static const struct dump_printer
@@ -58,7 +56,7 @@ static const struct name ucx_opcodes[] = {
 	{ "masked_cs", WQE_OPCODE_MASKED_ATOMIC_CS },
 	{ "masked_fetch_add", WQE_OPCODE_MASKED_ATOMIC_FA },
 	{ "masked_fa", WQE_OPCODE_MASKED_ATOMIC_FA },
-	{ "mmo", MLX5_OPCODE_MMO },
+	{ "mmo", WQE_MLX5_OPCODE_MMO },
 	{ 0 },
 };
 

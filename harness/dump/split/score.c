@@ -106,6 +106,20 @@ enum score score_error_row(const uint8_t *row)
 	return is_mlx5_error(cqe) ? score_mlx5_error(cqe, all_zero(row, 4)) : SCORE_WRONG;
 }
 
+/* Neither kind has a WQE's opcode, and a signature error says what failed. */
+static bool tells_of_event(const struct dump_entry *entry)
+{
+	const struct wqe_view view = dump_view(entry);
+	struct wqe_decoded_cqe cqe;
+	struct wqe_event event;
+
+	if (wqe_decode_event(&cqe, &event, &view) || !event.kind ||
+	    wqe_get(entry->bytes, WQE_MLX5_CQE_WQE_OPCODE))
+		return false;
+	return event.kind != WQE_EVENT_SIGNATURE_ERROR ||
+	       (event.signature.failed && all_zero(entry->bytes, WQE_UNIT));
+}
+
 static enum score score_mlx5_cqe(const struct dump_entry *entry)
 {
 	const uint8_t *cqe = entry->bytes;
@@ -118,6 +132,8 @@ static enum score score_mlx5_cqe(const struct dump_entry *entry)
 	if (is_mlx5_error(cqe))
 		return score_mlx5_error(cqe, whole ? all_zero(cqe, MLX5_CQE_UNUSED) :
 						     all_zero(cqe + MLX5_LAST_ROW, 4));
+	if (tells_of_event(entry))
+		return SCORE_LIKELY;
 	if (opcode > WQE_MLX5_CQE_NO_PACKET && opcode != WQE_MLX5_CQE_SIG_ERR)
 		return SCORE_WRONG;
 	if (!whole || !wqe_get(cqe, WQE_MLX5_CQE_QPN) || opcode > WQE_MLX5_CQE_RESP_SEND_INV ||

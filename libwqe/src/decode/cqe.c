@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A CQE from a dump: its completion, and the raw fields that a completion leaves out. */
 #include "../../wqe/mlx4/cqe.h"
+#include "../../wqe/internal/mlx5/recv/event.h"
 #include "../../wqe/internal/mlx5/recv/striding.h"
 #include "../../wqe/mlx5/cqe.h"
 #include "layouts.h"
@@ -71,12 +72,34 @@ static uint32_t frame_conditions(const struct wqe_cursor *cursor, bool striding)
 	return IF_FRAME | (get_at(cursor, 0, WQE_MLX5_CQE_LRO_SEGMENTS) > 1 ? IF_LRO : 0);
 }
 
+/* Of a whole CQE, which a view holds in one piece. A frame's queue matches no tags. */
+static uint32_t event_conditions(const struct wqe_cursor *cursor)
+{
+	uint32_t kind;
+
+	if (on_mlx4(cursor) || cursor->held < cursor->size)
+		return 0;
+	if (get_at(cursor, 0, WQE_MLX5_CQE_OPCODE) == WQE_MLX5_CQE_SIG_ERR)
+		return IF_BAD_BLOCK;
+	kind = wqe_mlx5_tag_event(byte_at(cursor->view, 0));
+	if (!kind || on_qp(cursor, WQE_QP_RAW) || cursor->view->flags & WQE_VIEW_STRIDING ||
+	    get_at(cursor, 0, WQE_MLX5_CQE_FORMAT) == WQE_MLX5_FORMAT_COMPRESSED)
+		return 0;
+	if (kind == WQE_EVENT_TAG_DATA || kind == WQE_EVENT_TAG_CANCELLED)
+		return IF_TAG_EVENT | IF_MATCH;
+	if (wqe_mlx5_is_match(kind))
+		return IF_TAG_EVENT | IF_MATCH | IF_MATCH_HEADER;
+	if (kind < WQE_EVENT_TAG_ADDED || kind > WQE_EVENT_TAG_SYNCED)
+		return IF_TAG_EVENT;
+	return IF_TAG_EVENT | IF_TAG_LIST | (kind == WQE_EVENT_TAG_REMOVED ? IF_TAG_REMOVE : 0);
+}
+
 uint32_t wqe_cqe_conditions(const struct wqe_cursor *cursor)
 {
-	const uint32_t facts = opcode_of(cursor).conditions;
+	const uint32_t facts = opcode_of(cursor).conditions | event_conditions(cursor);
 	const bool striding = cursor->view->flags & WQE_VIEW_STRIDING && facts & IF_RECV;
 
-	return facts | (striding ? IF_STRIDING : IF_NOT_STRIDING) |
+	return facts | (striding ? IF_STRIDING : 0) |
 	       (facts == (IF_RECV | IF_SUCCESS) ? frame_conditions(cursor, striding) : 0);
 }
 
@@ -135,4 +158,20 @@ int wqe_decode_cqe(struct wqe_decoded_cqe *cqe, const struct wqe_view *view)
 	if (err || !opcode.name)
 		return err ? err : WQE_ERR_MALFORMED;
 	return opcode.conditions ? 0 : WQE_ERR_UNSUPPORTED;
+}
+
+int wqe_decode_event(struct wqe_decoded_cqe *cqe, struct wqe_event *event,
+		     const struct wqe_view *view)
+{
+	const int err = wqe_decode_cqe(cqe, view);
+	struct wqe_view as_cqe = *view;
+	struct wqe_cursor cursor;
+
+	WQE_MEMSET(event, 0, sizeof(*event));
+	as_cqe.entry = WQE_ENTRY_CQE;
+	if ((err && err != WQE_ERR_UNSUPPORTED) || wqe_cursor_init(&cursor, &as_cqe) ||
+	    !event_conditions(&cursor))
+		return err;
+	wqe_mlx5_read_event(byte_at(view, 0), &cqe->completion, event);
+	return wqe_event_name(event->kind) ? 0 : WQE_ERR_UNSUPPORTED;
 }

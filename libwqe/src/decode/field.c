@@ -36,14 +36,14 @@ static uint32_t conditions(const struct wqe_cursor *cursor)
 	bool grh = on_mlx4(cursor) ? get(cursor, WQE_MLX4_AV_GRH) : get(cursor, WQE_MLX5_AV_GRH);
 
 	facts |= on_ethernet(cursor) ? IF_ETH | IF_GRH : IF_IB | (grh ? IF_GRH : 0);
-	facts |= on_qp(cursor, WQE_QP_RAW) ? IF_RAW : IF_NOT_RAW;
-	facts |= on_qp(cursor, WQE_QP_DCI) ? IF_DC : IF_NOT_DC;
+	facts |= on_qp(cursor, WQE_QP_RAW) ? IF_RAW : 0;
+	facts |= on_qp(cursor, WQE_QP_DCI) ? IF_DC : 0;
 	facts |= on_qp(cursor, WQE_QP_XRC) ? IF_XRC : 0;
-	facts |= holds_tag(cursor) ? IF_TAG : IF_NO_TAG;
+	facts |= holds_tag(cursor) ? IF_VLAN : 0;
 	facts |= on_mlx4(cursor) && went_by_blueflame(cursor) ? IF_BLUEFLAME : 0;
-	facts |= cursor->view->flags & WQE_VIEW_TIMESTAMPS ? IF_TIMESTAMP : IF_NO_TIMESTAMP;
-	if (cursor->segment.type == WQE_SEGMENT_UMR_CTRL)
-		facts |= wqe_umr_kind(cursor) == UMR_CONFIGURE ? IF_CONFIGURE : IF_NOT_CONFIGURE;
+	facts |= cursor->view->flags & WQE_VIEW_TIMESTAMPS ? IF_TIMESTAMP : 0;
+	if (cursor->segment.type == WQE_SEGMENT_UMR_CTRL && wqe_umr_kind(cursor) == UMR_CONFIGURE)
+		facts |= IF_CONFIGURE;
 	if (cursor->segment.type == WQE_SEGMENT_CQE)
 		facts |= wqe_cqe_conditions(cursor);
 	return facts;
@@ -105,7 +105,7 @@ bool wqe_next_field(struct wqe_cursor *cursor, struct wqe_field *field)
 	while (cursor->field < segment->num_fields) {
 		const struct field_layout *layout = &segment->fields[cursor->field++];
 
-		if (layout->when & ~facts)
+		if (layout->when & ~facts || layout->unless & facts)
 			continue;
 		if (layout->mask && !(layout->mask & umr_mask(cursor)))
 			continue;

@@ -5,38 +5,37 @@
 
 #include "cursor.h"
 
-/* Facts about an entry. A field is there only if all that it names hold. */
+/* Facts about an entry, on which it depends whether a field is there. */
 enum condition {
 	IF_IB = 1 << 0,
 	IF_ETH = 1 << 1,
 	IF_RAW = 1 << 2,
-	IF_NOT_RAW = 1 << 3,
-	IF_XRC = 1 << 4,
-	IF_DC = 1 << 5,
-	IF_NOT_DC = 1 << 6,
-	IF_IMM = 1 << 7,
-	IF_INVALIDATE = 1 << 8,
-	IF_UMR = 1 << 9,
-	IF_TSO = 1 << 10,
-	IF_BLUEFLAME = 1 << 11,
-	IF_TAG = 1 << 12, /* this segment holds a VLAN tag */
-	IF_NO_TAG = 1 << 13,
-	IF_GRH = 1 << 14,
-	IF_SEND = 1 << 15, /* a CQE of a send queue */
-	IF_RECV = 1 << 16,
-	IF_ERROR = 1 << 17,
-	IF_SUCCESS = 1 << 18,
-	IF_TIMESTAMP = 1 << 19,
-	IF_NO_TIMESTAMP = 1 << 20,
+	IF_XRC = 1 << 3,
+	IF_DC = 1 << 4,
+	IF_IMM = 1 << 5,
+	IF_INVALIDATE = 1 << 6,
+	IF_UMR = 1 << 7,
+	IF_CONFIGURE = 1 << 8, /* a UMR that may have BSFs, and has no offset */
+	IF_TSO = 1 << 9,
+	IF_DUMP = 1 << 10,
+	IF_TAG_ADD = 1 << 11,
+	IF_TAG_REMOVE = 1 << 12, /* such a WQE, or its CQE */
+	IF_BLUEFLAME = 1 << 13,
+	IF_VLAN = 1 << 14, /* this segment holds a VLAN tag */
+	IF_GRH = 1 << 15,
+	IF_SEND = 1 << 16, /* a CQE of a send queue */
+	IF_RECV = 1 << 17,
+	IF_ERROR = 1 << 18,
+	IF_SUCCESS = 1 << 19,
+	IF_TIMESTAMP = 1 << 20,
 	IF_FRAME = 1 << 21, /* a CQE that tells of a received Ethernet frame */
 	IF_LRO = 1 << 22,
 	IF_STRIDING = 1 << 23,
-	IF_NOT_STRIDING = 1 << 24,
-	IF_DUMP = 1 << 25,
-	IF_CONFIGURE = 1 << 26, /* a UMR that may have BSFs, and has no offset */
-	IF_NOT_CONFIGURE = 1 << 27,
-	IF_TAG_ADD = 1 << 28,
-	IF_TAG_REMOVE = 1 << 29,
+	IF_BAD_BLOCK = 1 << 24, /* a CQE that tells of a block's wrong signature */
+	IF_TAG_EVENT = 1 << 25, /* one of tag matching, which may be of the kinds below */
+	IF_TAG_LIST = 1 << 26,	/* an operation on the list is done */
+	IF_MATCH = 1 << 27,
+	IF_MATCH_HEADER = 1 << 28, /* a match that brings the message's header */
 };
 
 /* Where a value's name comes from. */
@@ -60,6 +59,8 @@ enum meaning {
 	MEANS_CRYPTO_STANDARD,
 	MEANS_WAIT_CONDITION,
 	MEANS_TAG_OPCODE,
+	MEANS_EVENT,
+	MEANS_TAG_HEADER,
 };
 
 /* In place of a position: the bytes of wqe_carried_bytes(). */
@@ -70,7 +71,8 @@ struct field_layout {
 	uint32_t field; /* of a layout.h, or CARRIED */
 	uint8_t format; /* enum wqe_field_format */
 	uint8_t meaning;
-	uint32_t when;	  /* enum condition */
+	uint32_t when;	  /* enum condition: all these hold */
+	uint32_t unless;  /* and none of these */
 	uint32_t with;	  /* a field of the segment that must not be 0 */
 	uint32_t without; /* one that must be */
 	uint64_t mask;	  /* mkey context: the UMR must apply one of these */

@@ -91,6 +91,7 @@ const char *wqe_meaning_of(const struct wqe_cursor *cursor, enum meaning meaning
 	static const char *const orders[] = { "sign, then encrypt", "decrypt, then sign",
 					      "encrypt, then sign", "sign, then decrypt" };
 	static const char *const tag_opcodes[] = { "sync", "add", "remove" };
+	static const char *const tag_headers[] = { "no tag", "rendezvous", "finish", "eager" };
 
 	switch (meaning) {
 	case MEANS_OPCODE:
@@ -131,6 +132,10 @@ const char *wqe_meaning_of(const struct wqe_cursor *cursor, enum meaning meaning
 		return value == WQE_MLX5_WAIT_CYCLIC_LESS ? "cyclic less than" : NULL;
 	case MEANS_TAG_OPCODE:
 		return NAME_OF(tag_opcodes, value);
+	case MEANS_EVENT:
+		return wqe_event_name(value);
+	case MEANS_TAG_HEADER:
+		return NAME_OF(tag_headers, value);
 	default:
 		return NULL;
 	}
