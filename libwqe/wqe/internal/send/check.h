@@ -55,13 +55,14 @@ WQE_INLINE int wqe_check_flags(const struct wqe_sq *sq, const struct wqe_message
 {
 	const uint32_t flags = m->flags;
 	const uint32_t rare = !m->usual && m->transport == WQE_TRANSPORT_RAW ? WQE_RARE_FLAGS : 0;
+	const uint32_t known =
+		wqe_op_sends(m->op) ? WQE_KNOWN_FLAGS | rare : (uint32_t)WQE_PLAIN_FLAGS;
 
 	if (WQE_LIKELY(!(flags & ~(uint32_t)WQE_PLAIN_FLAGS)))
 		return 0;
 	if (m->usual && m->transport != WQE_TRANSPORT_RAW)
 		return WQE_UNUSUAL;
-	if (flags & ~((wqe_op_sends(m->op) ? WQE_KNOWN_FLAGS | rare : WQE_PLAIN_FLAGS) |
-		      (m->usual ? 0 : sq->mode_flags)))
+	if (flags & ~(known | (m->usual ? 0 : sq->mode_flags)))
 		return WQE_ERR_BAD_FLAGS;
 	if (flags & WQE_CSUM && !(sq->caps & WQE_CAP_CSUM))
 		return WQE_ERR_NO_CSUM;

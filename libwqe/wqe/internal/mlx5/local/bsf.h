@@ -152,7 +152,7 @@ WQE_INLINE bool wqe_has_new_signature(const struct wqe_key_config *config)
 
 WQE_INLINE uint32_t wqe_mlx5_bsfs_size(const struct wqe_key_config *config)
 {
-	return (wqe_has_new_signature(config) + !!config->crypto) * (uint32_t)WQE_MLX5_BSF_SIZE;
+	return (uint32_t)(wqe_has_new_signature(config) + !!config->crypto) * WQE_MLX5_BSF_SIZE;
 }
 
 WQE_INLINE void wqe_mlx5_append_bsfs(struct wqe_mlx5_cursor *cursor,

@@ -118,7 +118,8 @@ WQE_INLINE int wqe_mlx5_check_config_flags(const struct wqe_key_config *config)
 	/* A crypto BSF can be written only behind the signature's. */
 	if (!config->crypto)
 		legal |= config->signature ? WQE_CONFIG_SAME_SIGNATURE : WQE_CONFIG_NO_BLOCKS;
-	if (flags & ~legal || config->access & ~(flags & WQE_CONFIG_ACCESS ? WQE_RIGHTS : 0))
+	if (flags & ~legal ||
+	    config->access & ~(uint32_t)(flags & WQE_CONFIG_ACCESS ? WQE_RIGHTS : 0))
 		return WQE_ERR_BAD_FLAGS;
 	return 0;
 }
