@@ -5,7 +5,6 @@
 #include <endian.h>
 #include <err.h>
 #include <infiniband/mlx4dv.h>
-#include <infiniband/mlx5dv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,6 +13,7 @@
 #include "emu/kernel/kernel.h"
 
 enum { SEGMENT = 16, MLX4_PREFETCH = 2048, FEW_COMPLETIONS = 7 };
+enum { BLOCKS_PER_TAG_OPERATION = 4, UNTAGGED_RECEIVES = 15 };
 
 struct geometry {
 	uint32_t depth, stride;
@@ -62,8 +62,10 @@ static uint64_t send_ops(enum ibv_qp_type type)
 static struct ibv_qp_cap create_qp(struct stock_queue *queue, struct ibv_qp_cap cap)
 {
 	const struct stock_spec *spec = &queue->spec;
-	struct mlx5dv_qp_init_attr dc = {
-		.comp_mask = MLX5DV_QP_INIT_ATTR_MASK_DC,
+	struct mlx5dv_qp_init_attr dv = {
+		.comp_mask = (spec->type == IBV_QPT_DRIVER ? MLX5DV_QP_INIT_ATTR_MASK_DC : 0) |
+			     (spec->dv_ops ? MLX5DV_QP_INIT_ATTR_MASK_SEND_OPS_FLAGS : 0),
+		.send_ops_flags = spec->dv_ops,
 		.dc_init_attr.dc_type = MLX5DV_DCTYPE_DCI,
 	};
 	struct ibv_qp_init_attr_ex attr = {
@@ -81,8 +83,8 @@ static struct ibv_qp_cap create_qp(struct stock_queue *queue, struct ibv_qp_cap 
 			     (spec->max_tso_header ? IBV_QP_INIT_ATTR_MAX_TSO_HEADER : 0),
 	};
 
-	if (spec->type == IBV_QPT_DRIVER)
-		queue->qp = need(mlx5dv_create_qp(queue->context, &attr, &dc), "mlx5dv_create_qp");
+	if (dv.comp_mask)
+		queue->qp = need(mlx5dv_create_qp(queue->context, &attr, &dv), "mlx5dv_create_qp");
 	else
 		queue->qp = need(ibv_create_qp_ex(queue->context, &attr), "ibv_create_qp_ex");
 	queue->user_index = emu_numbers.user_index;
@@ -133,6 +135,17 @@ static struct geometry view_mlx4(struct stock_queue *queue)
 	}
 }
 
+/* Only the kernel is told of this QP, which is the newest. */
+static struct geometry view_tag_list(struct stock_queue *queue)
+{
+	const struct emu_qp *qp = need(emu_find(EMU_QP, emu_numbers.qpn - 1, NULL), "emu_find");
+
+	queue->ring = qp->sq.base;
+	queue->record = (uint8_t *)qp->send_record;
+	queue->user_index = qp->srq->user_index;
+	return (struct geometry){ qp->sq.count, qp->sq.stride };
+}
+
 static struct geometry view_mlx5(struct stock_queue *queue)
 {
 	struct mlx5dv_qp qp = { 0 };
@@ -144,8 +157,8 @@ static struct geometry view_mlx5(struct stock_queue *queue)
 		.srq = { queue->srq, &srq },
 	};
 
-	if (mlx5dv_init_obj(&objects,
-			    MLX5DV_OBJ_QP | MLX5DV_OBJ_CQ | (queue->srq ? MLX5DV_OBJ_SRQ : 0)))
+	if (mlx5dv_init_obj(&objects, (queue->qp ? MLX5DV_OBJ_QP : 0) | MLX5DV_OBJ_CQ |
+					      (queue->srq ? MLX5DV_OBJ_SRQ : 0)))
 		errx(EXIT_FAILURE, "mlx5dv_init_obj failed");
 	queue->cq_ring = cq.buf;
 	queue->cq_depth = cq.cqe_cnt;
@@ -161,6 +174,8 @@ static struct geometry view_mlx5(struct stock_queue *queue)
 		queue->ring = qp.rq.buf;
 		queue->record = (uint8_t *)&qp.dbrec[MLX5_RCV_DBR];
 		return (struct geometry){ qp.rq.wqe_cnt, qp.rq.stride };
+	case STOCK_TAGS:
+		return view_tag_list(queue);
 	default:
 		queue->ring = srq.buf;
 		queue->record = (uint8_t *)srq.dbrec;
@@ -237,6 +252,35 @@ static void create_srq(struct stock_queue *queue)
 	create_qp(queue, (struct ibv_qp_cap){ .max_send_wr = 1 });
 }
 
+static void create_tag_list(struct stock_queue *queue)
+{
+	struct ibv_srq_init_attr_ex init = {
+		.attr = { .max_wr = UNTAGGED_RECEIVES, .max_sge = 1 },
+		.comp_mask = IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD | IBV_SRQ_INIT_ATTR_CQ |
+			     IBV_SRQ_INIT_ATTR_TM,
+		.srq_type = IBV_SRQT_TM,
+		.pd = queue->pd,
+		.cq = queue->cq,
+		.tm_cap = { queue->spec.max_tags, queue->spec.depth / BLOCKS_PER_TAG_OPERATION },
+	};
+
+	queue->srq = need(ibv_create_srq_ex(queue->context, &init), "ibv_create_srq_ex");
+	queue->max_wr = init.tm_cap.max_ops;
+}
+
+static struct ibv_cq *create_cq(const struct stock_queue *queue)
+{
+	struct ibv_cq_init_attr_ex attr = {
+		.cqe = queue->spec.completions ? queue->spec.completions : FEW_COMPLETIONS,
+		.wc_flags = IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_IMM | IBV_WC_EX_WITH_TM_INFO,
+	};
+
+	if (queue->spec.kind == STOCK_TAGS)
+		return ibv_cq_ex_to_cq(
+			need(ibv_create_cq_ex(queue->context, &attr), "ibv_create_cq_ex"));
+	return need(ibv_create_cq(queue->context, (int)attr.cqe, NULL, NULL, 0), "ibv_create_cq");
+}
+
 /* The providers heed only the state and the port: that is when they learn of checksum offload. */
 static void bring_up(struct ibv_qp *qp)
 {
@@ -255,8 +299,8 @@ void stock_open(struct stock_queue *queue, const struct stock_spec *spec)
 		[STOCK_SEND] = create_send_queue,
 		[STOCK_RECV] = create_recv_queue,
 		[STOCK_SRQ] = create_srq,
+		[STOCK_TAGS] = create_tag_list,
 	};
-	int completions = spec->completions ? (int)spec->completions : FEW_COMPLETIONS;
 	struct geometry got;
 
 	*queue = (struct stock_queue){ .spec = *spec };
@@ -266,52 +310,71 @@ void stock_open(struct stock_queue *queue, const struct stock_spec *spec)
 		unsetenv("MLX5_QP_SIGNATURE");
 	queue->context = open_device(spec->family);
 	queue->pd = need(ibv_alloc_pd(queue->context), "ibv_alloc_pd");
-	queue->cq =
-		need(ibv_create_cq(queue->context, completions, NULL, NULL, 0), "ibv_create_cq");
+	queue->cq = create_cq(queue);
 	create[spec->kind](queue);
 
 	got = spec->family == WQE_MLX4 ? view_mlx4(queue) : view_mlx5(queue);
 	if (got.depth != spec->depth || got.stride != spec->stride)
 		errx(EXIT_FAILURE, "the provider made %u slots of %u bytes, not %u of %u",
 		     got.depth, got.stride, spec->depth, spec->stride);
-	bring_up(queue->qp);
+	if (queue->qp)
+		bring_up(queue->qp);
 }
 
 void stock_close(struct stock_queue *queue)
 {
 	if (queue->spec.family == WQE_MLX4 && queue->blueflame)
 		munmap(queue->blueflame, sysconf(_SC_PAGESIZE));
-	if (ibv_destroy_qp(queue->qp) || (queue->srq && ibv_destroy_srq(queue->srq)) ||
-	    ibv_destroy_cq(queue->cq) || ibv_dealloc_pd(queue->pd) ||
-	    ibv_close_device(queue->context))
+	if ((queue->qp && ibv_destroy_qp(queue->qp)) ||
+	    (queue->srq && ibv_destroy_srq(queue->srq)) || ibv_destroy_cq(queue->cq) ||
+	    ibv_dealloc_pd(queue->pd) || ibv_close_device(queue->context))
 		errx(EXIT_FAILURE, "cannot destroy the queue");
+}
+
+/* The end of the CQ's next entry. In an entry of twice the size, the CQE is the second half. */
+static void *take_cq_entry(struct stock_queue *queue, bool *odd_lap)
+{
+	*odd_lap = queue->cq_index & queue->cq_depth;
+	return queue->cq_ring +
+	       (size_t)(queue->cq_index++ % queue->cq_depth + 1) * queue->cq_entry_size;
+}
+
+void stock_write_mlx5_cqe(struct stock_queue *queue, struct mlx5_cqe64 cqe)
+{
+	bool odd_lap;
+	struct mlx5_cqe64 *end = take_cq_entry(queue, &odd_lap);
+
+	mlx5dv_set_cqe_owner(&cqe, odd_lap);
+	end[-1] = cqe;
 }
 
 void stock_write_cqe(struct stock_queue *queue, uint32_t index)
 {
-	bool send = queue->spec.kind == STOCK_SEND;
-	bool odd_lap = queue->cq_index & queue->cq_depth;
-	size_t slot = queue->cq_index++ % queue->cq_depth;
-	/* In an entry of twice the size, the CQE is the second half. */
-	void *end = queue->cq_ring + (slot + 1) * queue->cq_entry_size;
+	bool send = queue->spec.kind == STOCK_SEND, odd_lap;
 	uint16_t counter = queue->srq ? index % queue->spec.depth : index;
 	uint32_t qpn = queue->qp->qp_num;
 
-	if (queue->spec.family == WQE_MLX4)
-		((struct mlx4_cqe *)end)[-1] = (struct mlx4_cqe){
-			.vlan_my_qpn = htobe32(qpn),
-			.wqe_index = htobe16(counter),
-			.owner_sr_opcode = (odd_lap ? MLX4_CQE_OWNER_MASK : 0) |
-					   (send ? MLX4_CQE_IS_SEND_MASK | MLX4_OPCODE_SEND :
-						   MLX4_RECV_OPCODE_SEND),
-		};
-	else
-		((struct mlx5_cqe64 *)end)[-1] = (struct mlx5_cqe64){
+	if (queue->spec.family == WQE_MLX5) {
+		const struct mlx5_cqe64 cqe = {
 			.srqn_uidx = htobe32(queue->user_index),
 			.wqe_counter = htobe16(counter),
 			.sop_drop_qpn = htobe32((send ? MLX5_OPCODE_SEND << 24 : 0) | qpn),
-			.op_own = (send ? MLX5_CQE_REQ : MLX5_CQE_RESP_SEND) << 4 | odd_lap,
+			.op_own = (send ? MLX5_CQE_REQ : MLX5_CQE_RESP_SEND) << 4,
 		};
+
+		stock_write_mlx5_cqe(queue, cqe);
+		return;
+	}
+
+	struct mlx4_cqe *end = take_cq_entry(queue, &odd_lap);
+
+	end[-1] = (struct mlx4_cqe){
+		.vlan_my_qpn = htobe32(qpn),
+		.wqe_index = htobe16(counter),
+		.owner_sr_opcode =
+			(odd_lap ? MLX4_CQE_OWNER_MASK : 0) |
+			(send ? MLX4_CQE_IS_SEND_MASK | MLX4_OPCODE_SEND : MLX4_RECV_OPCODE_SEND),
+	};
 }
 
 uint64_t stock_complete(struct stock_queue *queue, uint32_t index)

@@ -7,11 +7,13 @@
 #ifndef PROVIDER_QUEUE_H
 #define PROVIDER_QUEUE_H
 
+#include <infiniband/mlx5dv.h>
 #include <infiniband/verbs.h>
 #include <stdbool.h>
 #include <wqe/address.h>
 
-enum stock_kind { STOCK_SEND, STOCK_RECV, STOCK_SRQ };
+/* STOCK_TAGS is the send queue that mlx5 hides in a tag-matching SRQ. It has no `qp`. */
+enum stock_kind { STOCK_SEND, STOCK_RECV, STOCK_SRQ, STOCK_TAGS };
 
 struct stock_spec {
 	enum wqe_family family;
@@ -24,7 +26,9 @@ struct stock_spec {
 	/* mlx5 */
 	uint32_t max_sge, max_inline, max_tso_header; /* send queues */
 	bool signature;
-	bool wr_api; /* the QP is for ibv_wr_*() */
+	bool wr_api;	   /* the QP is for ibv_wr_*() */
+	uint64_t dv_ops;   /* and for these of mlx5dv_wr_*() */
+	uint32_t max_tags; /* STOCK_TAGS */
 };
 
 struct stock_queue {
@@ -48,6 +52,9 @@ struct stock_queue {
 /* Call emu_kernel_start() first. The device is as emu_card says. */
 void stock_open(struct stock_queue *queue, const struct stock_spec *spec);
 void stock_close(struct stock_queue *queue);
+
+/* Writes any mlx5 CQE, and sets its owner bit. */
+void stock_write_mlx5_cqe(struct stock_queue *queue, struct mlx5_cqe64 cqe);
 
 /* Writes the CQE for the WQE at `index`, as the adapter would. */
 void stock_write_cqe(struct stock_queue *queue, uint32_t index);
