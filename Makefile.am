@@ -68,6 +68,7 @@ include tests/receive/Makemodule.am
 include tests/cross/Makemodule.am
 include tests/dump/Makemodule.am
 include tests/provider/Makemodule.am
+include tests/linux/Makemodule.am
 include tests/emu/Makemodule.am
 include tests/bench/Makemodule.am
 include tests/flows/Makemodule.am

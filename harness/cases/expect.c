@@ -5,6 +5,9 @@
 #include "cases/expect.h"
 #include "util/member.h"
 
+/* In place of a part that the vector's source has no say on. */
+#define UNDEFINED ".."
+
 enum { WITH_VALUE = 1 };
 
 #define STAMP(name, ...) MEMBER(#name, struct outcome_stamp, name, __VA_ARGS__)
@@ -21,21 +24,33 @@ static void read_word(struct object *o, const char *key, struct outcome_word *wo
 	word->length = object_hex(o, key, sizeof(word->bytes), word->bytes, NULL);
 }
 
-static bool read_doorbell(struct object *expect, struct outcome_doorbell *doorbell)
+static bool is_undefined(struct object *o, const char *key)
 {
+	const char *text = json_string_value(object_get(o, key));
+
+	return text && !strcmp(text, UNDEFINED);
+}
+
+/* Returns the parts that it defines. Without stamps beside it, a doorbell says there are none. */
+static unsigned int read_doorbell(struct object *expect, struct outcome_doorbell *doorbell)
+{
+	unsigned int parts = OUTCOME_DOORBELL | OUTCOME_STAMPS;
 	struct object o;
 	struct object blueflame;
 
 	object_child(expect, "doorbell", &o);
 	read_word(&o, "record", &doorbell->record);
 	read_word(&o, "uar", &doorbell->uar);
-	object_child(&o, "blueflame", &blueflame);
-	object_require(&blueflame, "length");
-	doorbell->blueflame_length = object_number(&blueflame, "length", 32);
-	read_word(&blueflame, "ctrl", &doorbell->blueflame_ctrl);
-	object_close(&blueflame);
+	if (!is_undefined(&o, "blueflame")) {
+		object_child(&o, "blueflame", &blueflame);
+		object_require(&blueflame, "length");
+		doorbell->blueflame_length = object_number(&blueflame, "length", 32);
+		read_word(&blueflame, "ctrl", &doorbell->blueflame_ctrl);
+		object_close(&blueflame);
+		parts |= OUTCOME_BLUEFLAME;
+	}
 	object_close(&o);
-	return o.json != NULL;
+	return o.json ? parts : 0;
 }
 
 /* Returns true if there are any. */
@@ -77,9 +92,10 @@ int expect_read(struct object *record, struct outcome *expect)
 	expect->next_index = object_number(&o, "next_index", 32);
 	if (object_get(&o, "next_index"))
 		expect->parts |= OUTCOME_NEXT_INDEX;
-	if (read_doorbell(&o, &expect->doorbell))
-		expect->parts |= OUTCOME_DOORBELL | OUTCOME_STAMPS;
-	if (read_stamps(&o, expect))
+	expect->parts |= read_doorbell(&o, &expect->doorbell);
+	if (is_undefined(&o, "stamp"))
+		expect->parts &= ~OUTCOME_STAMPS;
+	else if (read_stamps(&o, expect))
 		expect->parts |= OUTCOME_STAMPS;
 	if (object_close(&o))
 		return -1;
@@ -93,12 +109,15 @@ static json_t *word_json(const struct outcome_word *word)
 	return word->length ? value_hex(word->bytes, word->length, NULL) : NULL;
 }
 
-static json_t *doorbell_json(const struct outcome_doorbell *doorbell)
+static json_t *doorbell_json(const struct outcome *outcome)
 {
+	const struct outcome_doorbell *doorbell = &outcome->doorbell;
 	json_t *json = json_pack("{so*so*}", "record", word_json(&doorbell->record), "uar",
 				 word_json(&doorbell->uar));
 
-	if (doorbell->blueflame_length)
+	if (!(outcome->parts & OUTCOME_BLUEFLAME))
+		json_object_set_new(json, "blueflame", json_string(UNDEFINED));
+	else if (doorbell->blueflame_length)
 		json_object_set_new(json, "blueflame",
 				    json_pack("{siso*}", "length", (int)doorbell->blueflame_length,
 					      "ctrl", word_json(&doorbell->blueflame_ctrl)));
@@ -138,8 +157,10 @@ json_t *expect_json(const struct outcome *outcome)
 	if (outcome->parts & OUTCOME_NEXT_INDEX)
 		json_object_set_new(json, "next_index", json_integer(outcome->next_index));
 	if (outcome->parts & OUTCOME_DOORBELL)
-		json_object_set_new(json, "doorbell", doorbell_json(&outcome->doorbell));
+		json_object_set_new(json, "doorbell", doorbell_json(outcome));
 	if (outcome->parts & OUTCOME_STAMPS)
 		add_stamps(json, outcome);
+	else if (outcome->parts & OUTCOME_DOORBELL)
+		json_object_set_new(json, "stamp", json_string(UNDEFINED));
 	return json;
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cases/snapshot.h"
+#include "cases/observe.h"
 
 #define CTRL_SIZE 16
 #define DS_BYTE 7
@@ -23,6 +23,7 @@ struct observer {
 	struct outcome *outcome;
 	struct diag *diag;
 	bool faulty;
+	bool may_leave_stale; /* another driver than libwqe posted it */
 };
 
 static void fault(struct observer *o, const char *what, size_t at)
@@ -80,8 +81,9 @@ static void claim_send(struct observer *o)
 
 	outcome->length = (claim(o, place(o, DS_BYTE)) & WQE_MAX_DS) * WQE_UNIT;
 	for (uint32_t i = 0; i < outcome->length; i++) {
-		outcome->wqe[i] = claim(o, place(o, i));
-		outcome->defined[i] = true;
+		outcome->defined[i] =
+			!o->may_leave_stale || i == DS_BYTE || written(o, place(o, i));
+		outcome->wqe[i] = outcome->defined[i] ? claim(o, place(o, i)) : 0;
 	}
 }
 
@@ -235,6 +237,21 @@ static enum outcome_status observe(const struct queue_plan *plan, bool blueflame
 	free(o.snapshots[0].after);
 	free(o.snapshots[1].after);
 	return o.faulty ? OUTCOME_MISBEHAVED : status;
+}
+
+int outcome_of_snapshots(const struct queue_plan *plan, const struct snapshot snapshots[2],
+			 struct outcome *outcome, struct diag *diag)
+{
+	struct observer o = { plan,
+			      &plan->qp.attr,
+			      .snapshots = { snapshots[0], snapshots[1] },
+			      .outcome = outcome,
+			      .diag = diag,
+			      .may_leave_stale = true };
+
+	memset(outcome, 0, sizeof(*outcome));
+	read_snapshots(&o);
+	return o.faulty ? -1 : 0;
 }
 
 /* BlueFlame replaces the doorbell and, on mlx4, the WQE's first words. It changes nothing else. */

@@ -95,11 +95,15 @@ static int compare_number(const char *key, uint32_t expected, uint32_t actual, s
 }
 
 static bool doorbells_differ(const struct outcome_doorbell *expected,
-			     const struct outcome_doorbell *actual, struct diag *diag)
+			     const struct outcome_doorbell *actual, bool blueflame,
+			     struct diag *diag)
 {
-	return compare_word("doorbell.record", &expected->record, &actual->record, diag) ||
-	       compare_word("doorbell.uar", &expected->uar, &actual->uar, diag) ||
-	       compare_number("doorbell.blueflame.length", expected->blueflame_length,
+	if (compare_word("doorbell.record", &expected->record, &actual->record, diag) ||
+	    compare_word("doorbell.uar", &expected->uar, &actual->uar, diag))
+		return true;
+	if (!blueflame)
+		return false;
+	return compare_number("doorbell.blueflame.length", expected->blueflame_length,
 			      actual->blueflame_length, diag) ||
 	       compare_word("doorbell.blueflame.ctrl", &expected->blueflame_ctrl,
 			    &actual->blueflame_ctrl, diag);
@@ -135,8 +139,8 @@ int outcome_compare(const struct outcome *expected, const struct outcome *actual
 	if (compare_wqe(expected, actual, diag) ||
 	    (parts & OUTCOME_NEXT_INDEX &&
 	     compare_number("next_index", expected->next_index, actual->next_index, diag)) ||
-	    (parts & OUTCOME_DOORBELL &&
-	     doorbells_differ(&expected->doorbell, &actual->doorbell, diag)) ||
+	    (parts & OUTCOME_DOORBELL && doorbells_differ(&expected->doorbell, &actual->doorbell,
+							  parts & OUTCOME_BLUEFLAME, diag)) ||
 	    (parts & OUTCOME_STAMPS && stamps_differ(expected, actual, diag)))
 		return -1;
 	return 0;

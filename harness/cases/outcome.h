@@ -36,7 +36,10 @@ enum outcome_part {
 	OUTCOME_NEXT_INDEX = 1 << 0,
 	OUTCOME_DOORBELL = 1 << 1,
 	OUTCOME_STAMPS = 1 << 2, /* and the NOP */
-	OUTCOME_EVERYTHING = OUTCOME_NEXT_INDEX | OUTCOME_DOORBELL | OUTCOME_STAMPS,
+	OUTCOME_BLUEFLAME =
+		1 << 3, /* with the doorbell: whether and how the WQE is copied instead */
+	OUTCOME_EVERYTHING =
+		OUTCOME_NEXT_INDEX | OUTCOME_DOORBELL | OUTCOME_STAMPS | OUTCOME_BLUEFLAME,
 };
 
 struct outcome {

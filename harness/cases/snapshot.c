@@ -92,6 +92,24 @@ static void fill_memory(struct snapshot *snapshot, const struct queue_plan *plan
 	memcpy(snapshot->before, snapshot->after, snapshot->size);
 }
 
+static bool allocate(struct snapshot *snapshot, const struct wqe_sq_attr *attr)
+{
+	*snapshot = (struct snapshot){ .size = SNAPSHOT_RING + ring_room(attr) + SNAPSHOT_GUARD };
+	snapshot->after = aligned_alloc(SNAPSHOT_RING, 2 * snapshot->size);
+	if (snapshot->after)
+		snapshot->before = snapshot->after + snapshot->size;
+	return snapshot->after;
+}
+
+int snapshot_blank(struct snapshot *snapshot, const struct queue_plan *plan, uint8_t fill)
+{
+	if (!allocate(snapshot, &plan->qp.attr))
+		return -1;
+	memset(snapshot->after, fill, snapshot->size);
+	fill_memory(snapshot, plan, fill);
+	return 0;
+}
+
 static enum outcome_status post(struct snapshot *snapshot, const struct queue_plan *plan,
 				struct state *state, struct diag *diag)
 {
@@ -142,12 +160,9 @@ enum outcome_status snapshot_take(struct snapshot *snapshot, const struct queue_
 	enum outcome_status status = OUTCOME_NO_QUEUE;
 	void **pages = calloc(page_count(&attr), sizeof(*pages));
 
-	*snapshot = (struct snapshot){ .size = SNAPSHOT_RING + ring_room(&attr) + SNAPSHOT_GUARD };
-	snapshot->after = aligned_alloc(SNAPSHOT_RING, 2 * snapshot->size);
 	/* Request ids are optional, so one fill goes without. */
 	attr.ids = fill ? calloc(attr.depth, sizeof(*attr.ids)) : NULL;
-	if (pages && snapshot->after && (attr.ids || !fill)) {
-		snapshot->before = snapshot->after + snapshot->size;
+	if (allocate(snapshot, &attr) && pages && (attr.ids || !fill)) {
 		for (size_t i = 0; i < page_count(&attr); i++)
 			pages[i] = snapshot->after +
 				   snapshot_ring_byte(plan, (uint64_t)i * attr.page_size);

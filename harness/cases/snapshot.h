@@ -29,6 +29,12 @@ struct snapshot {
 enum outcome_status snapshot_take(struct snapshot *snapshot, const struct queue_plan *plan,
 				  uint8_t fill, bool blueflame, struct diag *diag);
 
+/*
+ * Only fills the memory, for another driver to post in snapshot->after. The caller then sets
+ * next_index. Returns 0, or -1 if there is no memory.
+ */
+int snapshot_blank(struct snapshot *snapshot, const struct queue_plan *plan, uint8_t fill);
+
 /* Where byte `offset` of the ring, which may be past its end, is in a copy. */
 size_t snapshot_ring_byte(const struct queue_plan *plan, uint64_t offset);
 

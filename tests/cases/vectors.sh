@@ -46,6 +46,11 @@ vector $write4 '.device = {fw_ver: "2.42.5000"} | .expect |= {wqe, next_index}' 
 run 0 vectors rig.jsonl - < <(cat rig.jsonl)
 holds out "2 passed, 0 failed"
 
+# A source with no say on BlueFlame or on the stamp still has one on the rest.
+undefined='.expect.doorbell.blueflame = ".." | .expect.stamp = ".."'
+{ vector $write4 "$undefined" && vector $write5 "$undefined"; } | run 0 vectors -
+spoilt $write4 "$undefined | .expect.doorbell.uar = \"00000000\"" 'doorbell.uar'
+
 # The example in the format's description.
 # shellcheck disable=SC2016 # a Markdown fence
 sed -n '/^```json/,/^```/{/^```/!p}' "$vectors/FORMAT.md" >example.json
