@@ -115,6 +115,10 @@ static struct wqe_view with_stale_bytes(const struct golden *golden, uint64_t fi
 	if (golden->view.family == WQE_MLX4 && golden->view.entry == WQE_ENTRY_SEND &&
 	    !expect->defined[6] && (bytes[6] == 0x40 || bytes[6] == 0x80))
 		bytes[6] |= 1;
+	/* Nor is a stale KLM of a possible length: nothing tells it from a spare one. */
+	if (fill && golden->vector.wr.wr.op == WQE_OP_REG_MR && golden->vector.wr.wr.reg->klms)
+		for (uint32_t i = 0; i < expect->length; i += WQE_UNIT)
+			bytes[i] |= expect->defined[i] ? 0 : 0xc0;
 	return sample_bytes(golden->view, bytes, expect->length);
 }
 

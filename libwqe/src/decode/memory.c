@@ -87,17 +87,29 @@ static void decode_list_pointer(struct wqe_reg *reg, const struct wqe_cursor *cu
 	}
 }
 
+/* Linux leaves a list's padding stale. Past the key's end, what cannot be an entry is padding. */
 static void add_page(struct wqe_decoded *out, uint64_t entry)
 {
-	if (entry)
-		out->list.pages[out->reg.count++] =
-			entry & ~(uint64_t)(WQE_MLX5_MTT_READ | WQE_MLX5_MTT_WRITE);
+	const struct wqe_reg *reg = &out->reg;
+	const uint64_t present = WQE_MLX5_MTT_READ | WQE_MLX5_MTT_WRITE;
+	bool is_stale = reg->count >= wqe_pages_spanned(reg->addr, reg->length, reg->page_shift) &&
+			(entry & (((1ULL << reg->page_shift) - 1) | present)) != present;
+
+	if (entry && !is_stale)
+		out->list.pages[out->reg.count++] = entry & ~present;
 	out->reg.pages = out->list.pages;
 }
 
 static void add_klm(struct wqe_decoded *out, const struct wqe_cursor *cursor)
 {
-	out->list.sg[out->reg.count++] = get_klm(cursor);
+	const struct wqe_sge klm = get_klm(cursor);
+	uint64_t covered = 0;
+
+	for (uint32_t i = 0; i < out->reg.count; i++)
+		covered += out->list.sg[i].length;
+	if (covered && covered >= out->reg.length && klm.length > WQE_MAX_MESSAGE)
+		return;
+	out->list.sg[out->reg.count++] = klm;
 	out->reg.klms = out->list.sg;
 }
 

@@ -24,7 +24,7 @@ static bool is_ipoib(const struct wqe_cursor *cursor)
 	if (op_of(cursor) == WQE_OP_TSO)
 		return true;
 	return op_in(op_of(cursor), WQE_OPS_DATAGRAM) && !on_ethernet(cursor) &&
-	       cursor->held >= pad + 2 * WQE_UNIT &&
+	       cursor->size >= pad + 2 * WQE_UNIT && cursor->held >= pad + WQE_UNIT &&
 	       get_at(cursor, WQE_UNIT, WQE_MLX5_AV_EXTENDED) && is_zero_unit(cursor, pad);
 }
 

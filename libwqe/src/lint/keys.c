@@ -33,12 +33,29 @@ static void lint_list_pointer(struct linter *linter)
 		       "the list of translations is not 2048-byte aligned");
 }
 
+/* Linux leaves stale the entries that only fill a registration's last block. */
+static bool is_past_the_key(const struct linter *linter)
+{
+	const struct wqe_cursor *cursor = &linter->cursor;
+	uint64_t length = get_at(cursor, MKEY_AT, WQE_MLX5_MKEY_LENGTH);
+
+	if (wqe_umr_kind(cursor) != UMR_REGISTER || !length)
+		return false;
+	if (cursor->layout == LAYOUT_MLX5_KLM)
+		return linter->bytes >= length;
+	return linter->entries >=
+	       wqe_pages_spanned(get_at(cursor, MKEY_AT, WQE_MLX5_MKEY_START), length,
+				 get_at(cursor, MKEY_AT, WQE_MLX5_MKEY_PAGE_SHIFT));
+}
+
 static void lint_page(struct linter *linter, uint32_t field)
 {
 	const struct wqe_cursor *cursor = &linter->cursor;
 	uint64_t within = (1ULL << get_at(cursor, MKEY_AT, WQE_MLX5_MKEY_PAGE_SHIFT)) - 1;
 	uint64_t entry = get(cursor, field);
 
+	if (is_past_the_key(linter))
+		return;
 	linter->entries += entry != 0;
 	if (entry & within & ~(uint64_t)(WQE_MLX5_MTT_READ | WQE_MLX5_MTT_WRITE))
 		REPORT(linter, TRANSLATION_MISALIGNED, field,
@@ -71,6 +88,8 @@ void wqe_lint_keys(struct linter *linter)
 		lint_page(linter, WQE_MLX5_MTT_NEXT_ENTRY);
 		break;
 	case LAYOUT_MLX5_KLM:
+		if (is_past_the_key(linter))
+			break;
 		linter->bytes += get(cursor, WQE_DATA_HEADER);
 		if (get(cursor, WQE_DATA_HEADER) > TWO_GIB)
 			REPORT(linter, TRANSLATION_SIZE, WQE_DATA_HEADER,
