@@ -162,6 +162,33 @@ static void print_mlx(const struct wqe_mlx *mlx)
 	printf("}, ");
 }
 
+static void print_update(const struct wqe_key_update *update)
+{
+	printf(".update = &(const struct wqe_key_update){ .key = 0x%" PRIx32 ", ", update->key);
+	NUMBER(update, flags);
+	NUMBER(update, pd);
+	NUMBER(update, access);
+	NUMBER(update, addr);
+	NUMBER(update, length);
+	NUMBER(update, page_shift);
+	NUMBER(update, list_lkey);
+	NUMBER(update, list_addr);
+	NUMBER(update, list_offset);
+	NUMBER(update, list_size);
+	printf("}, ");
+}
+
+static void print_extra(const struct wqe_extra *extra)
+{
+	printf(".extra = &(const struct wqe_extra){ .metadata = 0x%" PRIx32 ", ", extra->metadata);
+	NUMBER(extra, inline_frames);
+	NUMBER(extra, psv.number);
+	NUMBER(extra, psv.value);
+	if (extra->update)
+		print_update(extra->update);
+	printf("}, ");
+}
+
 static void print_wr(const struct wqe_wr *wr)
 {
 	printf(".wr = { .id = 0x%" PRIx64 ", ", wr->id);
@@ -201,6 +228,8 @@ static void print_wr(const struct wqe_wr *wr)
 		print_reg(wr->reg);
 	if (wr->mlx)
 		print_mlx(wr->mlx);
+	if (wr->extra)
+		print_extra(wr->extra);
 	printf("}, ");
 }
 

@@ -25,11 +25,12 @@ static void decode(const struct table_row *row)
 								     row->qp.attr.link };
 	const struct wqe_wr *wr = &row->wr.wr;
 	static struct wqe_decoded decoded;
+	static struct wqe_operands operands;
 	struct wqe_problem problem;
 
 	if (wqe_lint(&view, &problem, 1))
 		ck_abort_msg("%s: %s", row->name, problem.text);
-	if (wqe_decode(&decoded, &view) || decoded.wr.op != wr->op)
+	if (wqe_decode_all(&decoded, &operands, &view) || decoded.wr.op != wr->op)
 		ck_abort_msg("%s does not decode", row->name);
 	if (wr->op == WQE_OP_WRITE || wr->op == WQE_OP_READ)
 		REQUIRE(decoded.wr.remote.addr == wr->remote.addr &&

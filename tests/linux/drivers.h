@@ -28,5 +28,6 @@ const char *linux_mlx4_ib(struct linux_post *post);
 const char *linux_mlx4_en(struct linux_post *post);
 const char *linux_mlx5_ib(struct linux_post *post);
 const char *linux_mlx5e(struct linux_post *post);
+const char *linux_mlx5e_dump(struct linux_post *post);
 
 #endif

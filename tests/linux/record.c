@@ -27,6 +27,8 @@ static struct driver driver_of(const struct queue_plan *plan)
 	if (plan->family == WQE_MLX4)
 		return ethernet ? (struct driver){ "mlx4_en", linux_mlx4_en } :
 				  (struct driver){ "mlx4_ib", linux_mlx4_ib };
+	if (ethernet && plan->wr.op == WQE_OP_DUMP)
+		return (struct driver){ "mlx5e", linux_mlx5e_dump };
 	return ethernet ? (struct driver){ "mlx5e", linux_mlx5e } :
 			  (struct driver){ "mlx5_ib", linux_mlx5_ib };
 }

@@ -2,8 +2,10 @@
 /* Linux's mlx5_ib: a kernel QP is put together around the case's ring, and the driver posts. */
 #include "drivers/infiniband/hw/mlx5/ah.c"
 #include "drivers/infiniband/hw/mlx5/mr.c"
+#include "drivers/infiniband/hw/mlx5/umr.c"
 #include "drivers/infiniband/hw/mlx5/wr.c"
 
+#include "mlx5_keys.h"
 #include "mlx5_ring.h"
 #include "verbs.h"
 
@@ -113,7 +115,7 @@ static const char *make_region(const struct wqe_reg *reg)
 	return NULL;
 }
 
-static const char *post_send(struct linux_post *post, struct verbs_request *request)
+static const char *post_send(const struct linux_post *post, struct verbs_request *request)
 {
 	const bool registers = post->wr->op == WQE_OP_REG_MR;
 	const char *obstacle = registers ? make_region(post->wr->reg) : NULL;
@@ -132,10 +134,51 @@ static const char *post_send(struct linux_post *post, struct verbs_request *requ
 	}
 	if (mlx5_ib_post_send(&our.qp.ibqp, &request->send, &bad, false))
 		return "mlx5_ib refuses it";
-	post->slots = (u16)(our.qp.sq.cur_post - post->attr->index);
-	if (registers && post->slots == 1)
+	if (registers && our.qp.sq.cur_post == (u16)(post->attr->index + 1))
 		return "mlx5_ib posts this UMR without its segments";
 	return NULL;
+}
+
+/* The driver sets a PSV only after a signature UMR, so this calls the function for that one WQE. */
+static const char *post_psv(const struct linux_post *post)
+{
+	const struct wqe_psv *psv = &post->wr->extra->psv;
+	struct ib_sig_domain domain = { .sig_type = IB_SIG_TYPE_T10_DIF,
+					.sig.dif = { .bg = psv->value >> 48,
+						     .app_tag = psv->value >> 32,
+						     .ref_tag = psv->value } };
+	const struct ib_send_wr registration = { .opcode = IB_WR_REG_MR_INTEGRITY };
+	struct mlx5_wqe_ctrl_seg *ctrl;
+	void *segment, *edge;
+	unsigned int index;
+	int size;
+
+	if (post->wr->flags != WQE_SOLICITED || !post->qp->after_umr)
+		return "mlx5_ib sets a PSV after a UMR, solicited and unsignalled";
+	if (handle_psv(&our.device, &our.qp, &registration, &ctrl, &segment, &size, &edge, &index,
+		       0, &domain, psv->number, our.qp.next_fence))
+		return "mlx5_ib refuses it";
+	mlx5r_ring_db(&our.qp, 1, ctrl);
+	return NULL;
+}
+
+static const char *post_request(const struct linux_post *post)
+{
+	const struct ib_recv_wr *bad;
+	struct verbs_request request;
+	const char *obstacle;
+
+	if (post->wr->op == WQE_OP_UPDATE_KEY || post->wr->op == WQE_OP_REVOKE_KEY)
+		return change_key(post, &our.qp, &our.mr);
+	if (post->wr->op == WQE_OP_SET_PSV)
+		return post_psv(post);
+	obstacle = verbs_translate(&request, post);
+	if (obstacle)
+		return obstacle;
+	if (post->wr->op != WQE_OP_RECV)
+		return post_send(post, &request);
+	return mlx5_ib_post_recv(&our.qp.ibqp, &request.recv, &bad, false) ? "mlx5_ib refuses it" :
+									     NULL;
 }
 
 static const char *missing_feature(const struct linux_post *post)
@@ -166,18 +209,14 @@ __visible const char *linux_mlx5_ib(struct linux_post *post)
 		[WQE_QP_UD] = IB_QPT_UD,   [WQE_QP_XRC] = IB_QPT_XRC_INI,
 		[WQE_QP_SMI] = IB_QPT_SMI, [WQE_QP_GSI] = MLX5_IB_QPT_HW_GSI,
 	};
-	const struct ib_recv_wr *bad;
-	struct verbs_request request;
-	const char *obstacle = missing_feature(post) ?: verbs_translate(&request, post);
+	const char *obstacle = missing_feature(post);
 
 	if (obstacle)
 		return obstacle;
 	make_device(post);
 	make_queue(post, types[post->attr->type]);
-	if (post->wr->op != WQE_OP_RECV)
-		return post_send(post, &request);
-	if (mlx5_ib_post_recv(&our.qp.ibqp, &request.recv, &bad, false))
-		return "mlx5_ib refuses it";
-	post->slots = our.qp.rq.head - post->attr->index;
-	return NULL;
+	obstacle = post_request(post);
+	post->slots = post->wr->op == WQE_OP_RECV ? our.qp.rq.head - post->attr->index :
+						    (u16)(our.qp.sq.cur_post - post->attr->index);
+	return obstacle;
 }

@@ -4,7 +4,7 @@
 
 #include <rdma/ib_cache.h>
 
-enum { VERBS_FLAGS = WQE_SIGNALED | WQE_SOLICITED | WQE_FENCE | WQE_CSUM };
+enum { VERBS_FLAGS = WQE_SIGNALED | WQE_SOLICITED | WQE_FENCE | WQE_FENCE_READS | WQE_CSUM };
 
 const struct linux_post *verbs_post;
 
@@ -34,7 +34,8 @@ int verbs_access(uint32_t access)
 	return (access & WQE_ACCESS_LOCAL_WRITE ? IB_ACCESS_LOCAL_WRITE : 0) |
 	       (access & WQE_ACCESS_REMOTE_WRITE ? IB_ACCESS_REMOTE_WRITE : 0) |
 	       (access & WQE_ACCESS_REMOTE_READ ? IB_ACCESS_REMOTE_READ : 0) |
-	       (access & WQE_ACCESS_ATOMIC ? IB_ACCESS_REMOTE_ATOMIC : 0);
+	       (access & WQE_ACCESS_ATOMIC ? IB_ACCESS_REMOTE_ATOMIC : 0) |
+	       (access & WQE_ACCESS_RELAXED_WRITE ? IB_ACCESS_RELAXED_ORDERING : 0);
 }
 
 static void set_address(struct verbs_request *request, const struct linux_post *post)
@@ -140,7 +141,7 @@ const char *verbs_translate(struct verbs_request *request, const struct linux_po
 		.num_sge = count,
 		.send_flags = (wr->flags & WQE_SIGNALED ? IB_SEND_SIGNALED : 0) |
 			      (wr->flags & WQE_SOLICITED ? IB_SEND_SOLICITED : 0) |
-			      (wr->flags & WQE_FENCE ? IB_SEND_FENCE : 0) |
+			      (wr->flags & (WQE_FENCE | WQE_FENCE_READS) ? IB_SEND_FENCE : 0) |
 			      (wr->flags & WQE_CSUM ? IB_SEND_IP_CSUM : 0) |
 			      (wr->num_pieces ? IB_SEND_INLINE : 0),
 	};

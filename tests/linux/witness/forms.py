@@ -24,11 +24,14 @@ REQUIRED = {
         *(f"{qp} {op}" for qp in ("ud", "smi", "gsi", "ipoib") for op in DATAGRAMS),
         *(f"{kind} {place}" for kind in ("mtt", "klm") for place in ("in the WQE", "in memory")),
         "ud over GRH", "ud over RoCE v1", "ud over IPv6", "ipoib tso", "checksums", "inline",
-        "after a UMR", "wrapped", "recv",
+        "after a UMR", "fence for reads", "wrapped", "across pages", "recv", "rc set_psv",
+        "rc revoke_key", "new rights", "new pages", "first piece", "middle piece", "last piece",
+        "offset above 16 bits", "free key", "whole address space", "relaxed ordering",
     ],
     "mlx5e": [
         "raw send", "raw tso", "raw nop", "raw send_multi", "inline", "interleaved", "checksums",
         "inner checksums", "metadata", "802.1Q tag", "802.1ad tag", "tag inserted", "tag spliced",
+        "raw dump", "paged ring",
     ],
 }
 ALL = [f"{driver}: {form}" for driver, forms in REQUIRED.items() for form in forms]
@@ -42,14 +45,26 @@ def network_of(av: Object) -> str:
     return "IPv4" if av["grh"]["dgid"].startswith("::ffff:") else "IPv6"
 
 
+def features_of_update(update: Object, wqe: str) -> dict[str, object]:
+    is_later, more = bool(update.get("list_offset")), "more" in update["flags"]
+    pieces = [["new pages", "first piece"], ["last piece", "middle piece"]]
+    return {
+        pieces[is_later][more] if "list_size" in update else "new rights": True,
+        "offset above 16 bits": int(wqe[64:72], 16),
+        "free key": "free" in update["flags"],
+        "whole address space": int(wqe[152:154], 16) & 0x80,
+        "relaxed ordering": "relaxed_read" in update["access"],
+    }
+
+
 def forms_of(vector: Object) -> list[str]:
     qp, wr, wqe = vector["qp"], vector["wr"], vector["expect"]["wqe"]
     driver, flags = vector["source"].split()[-1], wr.get("flags", [])
     kind = "ipoib" if qp.get("ipoib") else qp["type"]
     av, reg = wr.get("ud", {}).get("av"), wr.get("reg", {})
     is_tagged, in_wqe = "vlan_tag" in wr, bool({"pages", "klms"} & reg.keys())
-    blocks_left = qp["depth"] - qp["index"] % qp["depth"]
-    features = {
+    blocks = -(-len(wqe) // 128) * (wr["op"] != "recv")
+    features: dict[str, object] = {
         "recv" if wr["op"] == "recv" else f"{kind} {wr['op']}": True,
         f"{kind} over {network_of(av or {})}": av is not None,
         f"{kind} with a VLAN": "vlan" in (av or {}),
@@ -64,6 +79,10 @@ def forms_of(vector: Object) -> list[str]:
         "interleaved": "order" in wr,
         "metadata": "metadata" in wr,
         "paged ring": "page_size" in qp,
-        "wrapped": wr["op"] != "recv" and len(wqe) // 2 > 64 * blocks_left,
+        "fence for reads": "fence_reads" in flags,
+        "wrapped": blocks > qp["depth"] - qp["index"] % qp["depth"],
+        "across pages": "page_size" in qp and blocks > 64 - qp["index"] % 64,
     }
+    if wr["op"] == "update_key":
+        features.update(features_of_update(wr["update"], wqe))
     return [f"{driver}: {form}" for form in REQUIRED[driver] if features.get(form)]

@@ -2,6 +2,7 @@
 """An endless stream of requests that Linux's drivers can build, drawn from a seed."""
 
 import itertools
+from collections.abc import Callable
 from random import Random
 
 from generate.case import Case, Cases, Object
@@ -23,8 +24,13 @@ def some(r: Random, items: list[str]) -> list[str]:
 def start(r: Random, family: str, qp_type: str, op: str, label: str, flags: list[str]) -> Case:
     depth = (16 if family == "mlx5" else 64) << r.randrange(5)
     flags = flags + ["solicited"] * (qp_type != "raw" and op in SENDS + ["write_imm"])
-    return Case(family, qp_type, op, label, flags=some(r, ["signaled"] + flags), depth=depth,
-                index=random_index(r, depth), sig_all=r.random() < 0.2)
+    c = Case(family, qp_type, op, label, flags=some(r, ["signaled"] + flags), depth=depth,
+             index=random_index(r, depth), sig_all=r.random() < 0.2)
+    if family == "mlx5" and depth * BLOCK > PAGE and r.random() < 0.5:
+        c.qp["page_size"] = PAGE
+        if r.random() < 0.5:
+            c.qp["index"] = (c.qp["index"] | PAGE // BLOCK - 1) - r.randrange(4)
+    return c
 
 
 def stay_in_page(c: Case, blocks: int) -> None:
@@ -173,7 +179,9 @@ def add_mlx5_payload(r: Random, c: Case) -> Case:
 def mlx5_connected(r: Random, label: str) -> Case:
     qp_type = r.choice(("rc", "rc", "uc", "xrc"))
     ops = DATAGRAMS + WRITES + ["nop"] + (["send_inv", "read"] + 4 * ["reg_mr"]) * (qp_type != "uc")
-    c = start(r, "mlx5", qp_type, r.choice(ops), label, ["fence"])
+    op = r.choice(ops)
+    fence = "fence" if op == "reg_mr" else r.choice(("fence", "fence_reads"))
+    c = start(r, "mlx5", qp_type, op, label, [fence])
     c.wr.pop("srqn", None)
     if c.op == "reg_mr":
         c.qp["reg_fence"] = r.choice(("strong", "small", "none"))
@@ -185,6 +193,46 @@ def mlx5_connected(r: Random, label: str) -> Case:
     if c.qp["index"] >= 2 and r.random() < 0.2:
         c.qp["after_umr"] = True
     return c
+
+
+def add_new_pages(r: Random, c: Case, update: Object) -> None:
+    """The sizes of piece are those that mlx5_ib tries, as memory runs short."""
+    piece = r.choices((PAGE, 1 << 16, (1 << 20) - BLOCK), (10, 5, 1))[0]
+    more = r.random() < 0.3
+    update["flags"] += some(r, ["access", "range", "free"]) + ["more"] * more
+    update.update(addr=c.hex(64), length=c.hex(48) if r.random() < 0.9 else 0,
+                  page_shift=r.randint(12, 30), list_lkey=c.hex(32), list_addr=c.hex(63, 2048),
+                  list_offset=piece * r.choice((0, 0, 1, 2, 3)),
+                  list_size=piece if more else BLOCK * r.randint(1, piece // BLOCK))
+
+
+def mlx5_key(r: Random, label: str) -> Case:
+    op = r.choice(["revoke_key", "set_psv"] + 5 * ["update_key"])
+    c = start(r, "mlx5", "rc", op, label, [])
+    if op == "set_psv":
+        c.qp.update(after_umr=True, index=max(c.qp["index"], 2))
+        c.wr.update(flags=["solicited"], psv={"number": c.hex(24), "value": c.hex(64)})
+        return c
+    update: Object = {"key": c.hex(32), "pd": c.hex(24)}
+    c.qp["sig_all"] = True
+    c.wr.update(flags=[], update=update)
+    if op == "revoke_key":
+        return c
+    relaxed = ["relaxed_write", "relaxed_read"]
+    update.update(flags=some(r, ["atomic"] + relaxed),
+                  access=some(r, RIGHTS) + relaxed[:r.randrange(3)])
+    if r.random() < 0.25:
+        update["flags"].append("access")
+    else:
+        add_new_pages(r, c, update)
+    return c
+
+
+def mlx5_dump(r: Random, label: str) -> Case:
+    c = start(r, "mlx5", "raw", "dump", label, [])
+    c.qp["sig_all"] = False
+    c.wr.update(flags=[], imm=c.hex(32, 256))
+    return c.sg(r.randint(1, 1 << 16))
 
 
 def mlx5_datagram(r: Random, label: str) -> Case:
@@ -239,8 +287,10 @@ def receive(r: Random, label: str) -> Case:
     return c.sg(*(r.randrange(1, 1 << 26) for _ in range(r.randint(0, stride // 16))))
 
 
-BUILDERS = {mlx4_connected: 5, mlx4_datagram: 2, mlx4_special: 3, mlx4_frame: 2,
-            mlx5_connected: 5, mlx5_datagram: 3, mlx5_frame: 4, receive: 1}
+BUILDERS: dict[Callable[[Random, str], Case], float] = {
+    mlx4_connected: 5, mlx4_datagram: 2, mlx4_special: 3, mlx4_frame: 2, mlx5_connected: 5,
+    mlx5_datagram: 3, mlx5_frame: 4, mlx5_key: 3, mlx5_dump: 0.3, receive: 1,
+}
 
 
 def random_cases(seed: int) -> Cases:
