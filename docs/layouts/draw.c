@@ -101,21 +101,19 @@ static void heading(struct picture *picture, const char *title)
 	picture->y += ROW;
 }
 
-static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-
 /* The labels that did not fit their boxes, which got a letter each. */
 struct key {
-	char labels[sizeof(letters) - 1][64];
+	char labels['z' - 'a' + 1][64];
 	int count;
 };
 
 static void label(struct picture *picture, struct key *key, int x, int y, int width,
 		  const char *words)
 {
-	const char letter[] = { letters[key->count], 0 };
+	const char letter[] = { (char)('a' + key->count), 0 };
 
 	if ((int)strlen(words) * LETTER > width) {
-		if (!*letter)
+		if (*letter > 'z')
 			errx(EXIT_FAILURE, "too many narrow fields");
 		snprintf(key->labels[key->count++], sizeof(*key->labels), "%s: %s", letter, words);
 		words = letter;

@@ -130,6 +130,21 @@ static void draw_mlx5s_own(struct draw *draw, struct wqe_wr *wr)
 		draw->qp.attr.caps ^= WQE_CAP_CRYPTO | WQE_CAP_CRYPTO_ONE_BLOCK;
 }
 
+static void draw_offloads(struct draw *draw, struct wqe_wr *wr)
+{
+	const uint32_t flags = maybe(draw, WQE_PARSER) | maybe(draw, WQE_METADATA) |
+			       (wr->op == WQE_OP_SEND_MULTI ? maybe(draw, WQE_INTERLEAVED) : 0);
+	struct wqe_extra *extra = &draw->operands.operands.extra;
+
+	*extra = (struct wqe_extra){
+		.parser = { .outer_l3 = 14, .inner_l3 = 40 + 2 * below(draw, 9), .inner_l4 = 76 },
+		.metadata = random_next(&draw->seed),
+		.inline_frames = ((1U << wr->num_pieces) - 1) << below(draw, wr->num_sge + 1),
+	};
+	wr->flags |= flags | maybe(draw, WQE_CSUM_L3) | maybe(draw, WQE_CSUM_INNER_L4);
+	wr->extra = flags ? extra : NULL;
+}
+
 static void draw_case(struct draw *draw, enum wqe_family family, enum wqe_qp_type type,
 		      enum wqe_op op)
 {
@@ -163,6 +178,8 @@ static void draw_case(struct draw *draw, enum wqe_family family, enum wqe_qp_typ
 	draw_address(draw, family, wr);
 	if (is_mlx5s_own(op))
 		draw_mlx5s_own(draw, wr);
+	else if (family == WQE_MLX5 && type == WQE_QP_RAW && below(draw, 2))
+		draw_offloads(draw, wr);
 }
 
 static void expect_again(const struct case_qp *qp, const struct case_wr *request,

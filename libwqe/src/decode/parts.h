@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The parts of wqe_decode() that have files of their own. Each reads the current segment. */
+/* The parts of the decoder that have files of their own. Each reads the current segment. */
 #ifndef WQE_SRC_PARTS_H
 #define WQE_SRC_PARTS_H
 
@@ -27,6 +27,11 @@ WQE_INLINE void copy_field(void *to, const uint8_t *bytes, uint32_t field)
 {
 	WQE_MEMCPY(to, bytes + WQE_FIELD_OFFSET(field), WQE_FIELD_SIZE(field));
 }
+
+void wqe_decode_inline(struct decoder *decoder);
+void wqe_decode_pointer(struct decoder *decoder);
+void wqe_decode_tso(struct decoder *decoder, uint32_t mss_field);
+void wqe_decode_eth(struct decoder *decoder);
 
 void wqe_decode_datagram(struct wqe_decoded *out, const struct wqe_cursor *cursor);
 
