@@ -56,6 +56,7 @@ static void print_qp(const struct case_qp *qp)
 	NUMBER(qp, attr.max_tso_header);
 	NUMBER(qp, attr.max_wqe_size);
 	NUMBER(qp, attr.max_message);
+	NUMBER(qp, attr.max_copy);
 	NUMBER(qp, attr.inline_header);
 	NUMBER(qp, attr.reg_fence);
 	NUMBER(qp, attr.page_size);
@@ -162,6 +163,66 @@ static void print_mlx(const struct wqe_mlx *mlx)
 	printf("}, ");
 }
 
+static void print_side(const char *member, const struct wqe_side *side)
+{
+	printf(".%s = { .guard = %u, ", member, side->guard);
+	NUMBER(side, block_size);
+	NUMBER(side, flags);
+	NUMBER(side, psv);
+	NUMBER(side, ref_tag);
+	NUMBER(side, app_tag);
+	printf("}, ");
+}
+
+static void print_signature(const struct wqe_signature *signature)
+{
+	printf(".signature = &(const struct wqe_signature){ ");
+	print_side("memory", &signature->memory);
+	print_side("wire", &signature->wire);
+	NUMBER(signature, check_mask);
+	NUMBER(signature, copy_mask);
+	NUMBER(signature, has_copy_mask);
+	printf("}, ");
+}
+
+static void print_crypto(const struct wqe_crypto *crypto)
+{
+	printf(".crypto = &(const struct wqe_crypto){ ");
+	NUMBER(crypto, order);
+	NUMBER(crypto, block_size);
+	NUMBER(crypto, dek);
+	ARRAY(crypto, tweak);
+	ARRAY(crypto, key_tag);
+	printf("}, ");
+}
+
+static void print_interleaved(const struct wqe_strided *entries, uint32_t count)
+{
+	printf(".interleaved = (const struct wqe_strided[]){ ");
+	for (const struct wqe_strided *entry = entries; entry < entries + count; entry++)
+		printf("{ 0x%" PRIx64 ", 0x%" PRIx32 ", 0x%" PRIx32 ", 0x%" PRIx32 " }, ",
+		       entry->addr, entry->bytes, entry->skip, entry->lkey);
+	printf("}, ");
+}
+
+static void print_config(const struct wqe_key_config *config)
+{
+	printf(".config = &(const struct wqe_key_config){ .key = 0x%" PRIx32 ", ", config->key);
+	NUMBER(config, flags);
+	NUMBER(config, access);
+	NUMBER(config, signature_errors);
+	NUMBER(config, count);
+	NUMBER(config, rounds);
+	print_entries("list", config->list, config->count);
+	if (config->interleaved)
+		print_interleaved(config->interleaved, config->count);
+	if (config->signature)
+		print_signature(config->signature);
+	if (config->crypto)
+		print_crypto(config->crypto);
+	printf("}, ");
+}
+
 static void print_update(const struct wqe_key_update *update)
 {
 	printf(".update = &(const struct wqe_key_update){ .key = 0x%" PRIx32 ", ", update->key);
@@ -181,9 +242,29 @@ static void print_update(const struct wqe_key_update *update)
 static void print_extra(const struct wqe_extra *extra)
 {
 	printf(".extra = &(const struct wqe_extra){ .metadata = 0x%" PRIx32 ", ", extra->metadata);
+	NUMBER(extra, parser.outer_l3);
+	NUMBER(extra, parser.outer_l4);
+	NUMBER(extra, parser.inner_l3);
+	NUMBER(extra, parser.inner_l4);
+	NUMBER(extra, parser.flags);
 	NUMBER(extra, inline_frames);
+	NUMBER(extra, point.number);
+	NUMBER(extra, point.index);
+	NUMBER(extra, time.value);
+	NUMBER(extra, time.mask);
+	NUMBER(extra, copy.addr);
+	NUMBER(extra, copy.lkey);
+	NUMBER(extra, copy.scratch_lkey);
+	NUMBER(extra, copy.scratch_addr);
 	NUMBER(extra, psv.number);
 	NUMBER(extra, psv.value);
+	NUMBER(extra, tag.tag);
+	NUMBER(extra, tag.mask);
+	NUMBER(extra, tag.entry);
+	NUMBER(extra, tag.handled);
+	NUMBER(extra, tag.has_handled);
+	if (extra->config)
+		print_config(extra->config);
 	if (extra->update)
 		print_update(extra->update);
 	printf("}, ");

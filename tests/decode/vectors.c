@@ -38,6 +38,7 @@ static struct wqe_view view_of(const struct vector *vector)
 		view.entry = vector->wr.srq ? WQE_ENTRY_SRQ : WQE_ENTRY_RECV;
 	view.flags |= attr->flags & WQE_QUEUE_SIGNATURE ? WQE_VIEW_SIGNED : 0;
 	view.flags |= attr->inline_header ? WQE_VIEW_INLINE_L2 : 0;
+	view.flags |= attr->caps & WQE_CAP_CRYPTO ? 0 : WQE_VIEW_ONE_BLOCK;
 	return view;
 }
 

@@ -22,9 +22,10 @@ for cases in mlx*; do
 done
 
 # A vector, then its decoding. The request goes on the vector's queue, then on the output's.
-# The mlx4 provider does break one rule.
+# The mlx4 provider does break one rule. A tweak is decoded as on a device that encrypts many blocks.
 jq -cn 'inputs as $vector | input | select(all(.problems[]; .rule == "read_empty_entry")) |
 	{family, qp, wr, expect: {wqe: $vector.expect.wqe}} |
-	. + {name: $vector.name, qp: $vector.qp}, . + {name: "\($vector.name) as decoded"}' pairs >again
+	. + {name: $vector.name, qp: ($vector.qp | del(.crypto, .crypto_one_block))},
+	. + {name: "\($vector.name) as decoded"}' pairs >again
 "$WQE" vectors again | tee out
 grep -q "^$((2 * $(wc -l <pairs))) passed" out
