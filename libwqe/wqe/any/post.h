@@ -12,13 +12,45 @@
  *	send queue. The memory that its gather entries name is the adapter's until it completes.
  *
  * Return: 0; WQE_ERR_NOT_ADOPTED if the QP has no such queue, as one with an SRQ has none to
- * receive on; or an error of wqe_mlx5_post() or wqe_mlx5_post_recv().
+ * receive on; WQE_ERR_BAD_OPCODE or WQE_ERR_BAD_FLAGS on mlx4 for what only mlx5 has; or an error
+ * of wqe_mlx5_post() or wqe_mlx5_post_recv().
  */
 WQE_HOST_API int wqe_any_post(struct wqe_any_qp *qp, const struct wqe_wr *wr)
 {
 	if (wr->op == WQE_OP_RECV)
 		return WQE_ANY_CALL(&qp->rq, post_recv, wr);
 	return WQE_ANY_CALL(&qp->sq, post, wr);
+}
+
+/**
+ * wqe_any_post_sequence() - post several of mlx5's requests that send nothing, or none of them
+ * @qp: from wqe_any_adopt().
+ * @wrs: the requests, which are not kept.
+ * @count: how many they are.
+ *
+ * Return: 0; WQE_ERR_NOT_ADOPTED; WQE_ERR_BAD_OPCODE on mlx4; or an error of
+ * wqe_mlx5_post_sequence().
+ */
+WQE_HOST_API int wqe_any_post_sequence(struct wqe_any_qp *qp, const struct wqe_wr *wrs,
+				       uint32_t count)
+{
+	return WQE_ANY_CALL_MLX5(&qp->sq, post_sequence, wrs, count);
+}
+
+/**
+ * wqe_any_configure_key() - configure an indirect key of mlx5, and start its running signatures
+ * @qp: an RC QP from wqe_any_adopt().
+ * @config: the configuration. It and all that it points to are read now and not kept.
+ * @id: any value; the completion gives it back if the queue keeps ids.
+ * @flags: as for wqe_mlx5_configure_key().
+ *
+ * Return: 0; WQE_ERR_NOT_ADOPTED; WQE_ERR_BAD_OPCODE on mlx4; or an error of
+ * wqe_mlx5_configure_key().
+ */
+WQE_HOST_API int wqe_any_configure_key(struct wqe_any_qp *qp, const struct wqe_key_config *config,
+				       uint64_t id, uint32_t flags)
+{
+	return WQE_ANY_CALL_MLX5(&qp->sq, configure_key, config, id, flags);
 }
 
 /**

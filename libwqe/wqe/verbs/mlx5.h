@@ -33,7 +33,7 @@ WQE_HOST_API int wqe_mlx5_device_open(struct wqe_mlx5_device *dev, struct ibv_co
 		return error;
 	wqe_device_init(&dev->common, context, &attr);
 	dev->common.caps |= wqe_mlx5_ethernet_caps(&dv);
-	return 0;
+	return wqe_mlx5_learn_offloads(&dev->common);
 }
 
 /**
@@ -79,6 +79,7 @@ WQE_HOST_API int wqe_mlx5_sq_attr_from_verbs(struct wqe_sq_attr *attr, struct wq
 		return error;
 
 	wqe_mlx5_learn_null_lkey(&dev->common, qp->pd);
+	wqe_mlx5_learn_copy(attr, &dev->common, qp);
 	attr->flags |= wqe_mlx5_verbs_signature();
 	attr->ring = dv.sq.buf;
 	attr->record = &dv.dbrec[MLX5_SND_DBR];
@@ -99,7 +100,7 @@ WQE_HOST_API int wqe_mlx5_sq_attr_from_verbs(struct wqe_sq_attr *attr, struct wq
  *
  * The QP must have left RESET, and verbs must not post to it, before or after. Adopt its CQ too:
  * the provider cannot complete requests that it has not seen. After a reset of the QP, call
- * wqe_mlx5_sq_reset().
+ * wqe_mlx5_sq_reset(). For WQE_OP_COPY, create the QP with MLX5DV_QP_EX_WITH_MEMCPY.
  *
  * Return: 0; WQE_ERR_STATE if the queue has been used; or an error of
  * wqe_mlx5_sq_attr_from_verbs() or wqe_mlx5_sq_init().

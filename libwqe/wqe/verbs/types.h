@@ -24,7 +24,8 @@ struct wqe_device {
 	uint32_t num_registers;
 	struct wqe_register registers[WQE_DEVICE_REGISTERS];
 	uint32_t null_lkey; /* mlx5: the key of ibv_alloc_null_mr(), whose bytes go nowhere */
-	uint32_t reserved[7];
+	uint32_t max_copy;  /* mlx5: bytes in a WQE_OP_COPY; 0 if the device has none */
+	uint32_t reserved[6];
 };
 
 struct wqe_mlx4_device {

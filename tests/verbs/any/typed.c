@@ -90,7 +90,7 @@ TEST(reads_and_atomics_bring_the_peers_value)
 
 TEST(datagrams_go_to_an_address_from_verbs)
 {
-	struct wqe_address address;
+	struct wqe_address address = { 0 };
 	struct ibv_ah_attr path;
 	struct wqe_av av;
 	struct wqe_ud to;

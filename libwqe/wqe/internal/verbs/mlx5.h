@@ -9,6 +9,7 @@
 
 #include "../../mlx5.h"
 #include "adopt.h"
+#include "offloads.h"
 #include "probe.h"
 
 WQE_HOST_INLINE int wqe_mlx5_query_dv(struct ibv_context *context, uint64_t wanted,
