@@ -6,7 +6,7 @@
 . "${top_srcdir:?}/tests/rig/common.sh"
 
 # A case, the fields to spoil in it, and more options. Between them the cases have every segment
-# that the suite posts; '[!c]*' leaves out a control segment that has nothing new.
+# that the emulator acts on; '[!c]*' leaves out a control segment that has nothing new.
 sweeps() {
 	cat <<'END'
 rc/write_imm/solicited *
@@ -33,6 +33,10 @@ rc/recv/signed/scatter-2 signature.*
 rc/signed/send ctrl.signature
 rc/reg_mr/ranges-3 mkey.*
 dci/write/length-64 datagram.dc*
+rc/copy/length-64 [!c]*
+rc/copy/length-4097 copy.*
+raw/wait_time/ahead wait.*
+rc/configure_key/interleaved-then-read [!c]*
 END
 }
 

@@ -87,7 +87,7 @@ TEST_LOOP(only_a_capture_that_joins_segments_leaves_tso_unchecked, 2)
 	gro.tap = (struct rig_tap){ .link = WIRE_LINK_ETHERNET, .next = join_next };
 	if (_i)
 		setup->capture.tap = &gro.tap;
-	setup->needed.abilities = 1U << RIG_CAN_CAPTURE_SEGMENTS;
+	setup->needed.abilities = RIG_ABILITY(CAPTURE_SEGMENTS);
 	rig_try_abilities(setup);
 	ck_assert_ptr_null(unseen(setup, WQE_OP_SEND));
 	reason = unseen(setup, WQE_OP_TSO);

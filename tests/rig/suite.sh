@@ -9,21 +9,25 @@ private() {
 	echo "$1_0"
 	printf '%s\n' ffffc0000202 20010db80000000000000000
 	jq -r '(.wire | .src, .dst), (.wr | (.ud // .dc).av.mac | values | ., gsub(":"; "")),
-		(.wr | .remote_addr, .bind.addr, .sg[]?.addr | values | select(length > 9) | .[2:]) |
+		(.wr | .. | objects | .remote_addr, .addr, .scratch_addr | values | select(length > 9) | .[2:]) |
 		values' "$1/run.jsonl" | sort -u
 }
 
-declare -A only_on=([mlx4]=shrinking [mlx5]='dc signed reg_mr_ranges')
+declare -A only_on=([mlx4]=shrinking [mlx5]='dc signed reg_mr_ranges fence_modes raise_event
+	dump copy wait_time key_list key_interleaved')
 declare -A unrun=([mlx4]="${only_on[mlx5]} reg_mr_pages" [mlx5]='shrinking compact_av qp0_qp1')
 
 for family in mlx4 mlx5; do
 	run 0 rig --emulate $family --out $family --json "${patient[@]}"
-	cp out whole.json
+	cp out all.json
+	# The ideal card has no signatures or encryption, which local.sh tries.
+	none out '(.result == "skipped") != (.name | test("t10dif|/crc|xts"))'
+	jq -c 'select(.result != "skipped")' all.json | tee whole.json >out
 	some out '.result == "passed"' 300
 	none out '.result != "passed" or .completion.result != "passed" or .memory.result != "passed"'
 	none out '.bytes.result != "passed" and .bytes.reason != "the provider did not build this WQE"'
 	# Only what sends nothing, or in a format that is not public, goes without a wire check.
-	none out '.wire.result != "passed" and (.name | test("^dci/|masked|bind|window|local_inv|reg_mr|bad-lkey|flush") | not)'
+	none out '.wire.result != "passed" and (.name | test("^dci/|masked|bind|window|local_inv|reg_mr|/dump/|/copy/|configure_key|bad-lkey|flush") | not)'
 	# A QP's own Q_Key is in no WQE, nor on mlx5 is the lack of a VLAN; the responder's address
 	# handle is not in the record.
 	none out '.wire.result == "passed" and (.name | test("^ud/(srq_)?recv/") | not) and
@@ -51,11 +55,11 @@ for family in mlx4 mlx5; do
 	tail -n 3 err >last
 	holds last "Ran on an emulated $family card"
 	holds last "Report: $family/report.html"
-	holds last " passed, 0 failed, 0 skipped"
+	holds last " passed, 0 failed, $(count all.json '.result == "skipped"') skipped"
 	[ "$(find $family -type f | wc -l)" -eq 6 ] || fail "not six files: $(ls -A $family)"
 	well_formed $family/junit.xml
-	[ "$(grep -c '^<testcase' $family/junit.xml)" -eq "$(wc -l <whole.json)" ] || fail "junit.xml"
-	[ "$(grep -c '^<details' $family/report.html)" -eq "$(wc -l <whole.json)" ] || fail "report.html"
+	[ "$(grep -c '^<testcase' $family/junit.xml)" -eq "$(wc -l <all.json)" ] || fail "junit.xml"
+	[ "$(grep -c '^<details' $family/report.html)" -eq "$(wc -l <all.json)" ] || fail "report.html"
 	! grep -qE '(src|href)="[^d]' $family/report.html || fail "the page needs another file"
 
 	run 0 verify $family/run.jsonl $family/capture.pcap
@@ -69,7 +73,7 @@ for family in mlx4 mlx5; do
 	zcat $family/share.jsonl.gz >shared
 	some shared ".run | .family == \"$family\" and .emulated and .finished and .passed > 300"
 	some shared '.run.kinds | .srq_recv.result == "ran" and .reg_mr_pages.result == "not run"'
-	diff <(verdicts whole.json) <(verdicts <(jq '.verdict // empty' shared)) || fail "other verdicts"
+	diff <(verdicts all.json) <(verdicts <(jq '.verdict // empty' shared)) || fail "other verdicts"
 	private $family >secrets
 	[ "$(grep -cFf secrets $family/vectors.jsonl)" -gt 300 ] || fail "the search finds nothing"
 	! grep -m 1 -Ff secrets shared || fail "the shared file holds an address"
@@ -81,7 +85,7 @@ for family in mlx4 mlx5; do
 			"$WQE" rig --device "$1_0" --connect "$address" --out "$1-two" --json "${@:2}"
 			cat >listener
 		}' - $family "${patient[@]}"
-	diff <(verdicts whole.json) <(verdicts out) || fail "two processes gave other results"
+	diff <(verdicts all.json) <(verdicts out) || fail "two processes gave other results"
 	holds listener "The run is over"
 done
 some whole.json '.name | contains("/send_multi/")'

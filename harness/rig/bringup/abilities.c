@@ -16,6 +16,8 @@
 
 #define TRIAL_ROOM 200
 #define OTHER_VLAN 3001
+#define NEEDS_DEVX "needs DEVX, which the kernel, the firmware or this user's rights do not allow"
+#define NOT_EMULATED "not_emulated: the emulator moves no data through signatures or encryption"
 
 static const char *ask_for_compact_vectors(const struct rig_setup *setup)
 {
@@ -57,6 +59,12 @@ static const char *ask_for_registration(const struct rig_setup *setup)
 	return "needs the memory management extensions";
 }
 
+/* Which clock a verbs QP goes by on such a card is not known. */
+static const char *ask_for_cycles(const struct rig_setup *setup)
+{
+	return setup->offers.real_time ? "needs a card whose clock only counts cycles" : NULL;
+}
+
 /* Most are tried with one request through stock verbs. Where no verb can, the device is asked. */
 static const struct trial {
 	const char *reason;
@@ -64,6 +72,10 @@ static const struct trial {
 	enum wqe_op op;
 	bool srq, signature, stream;
 	unsigned int needs;
+	unsigned int offers; /* enum rig_offer */
+	bool untried;	     /* the device's word is enough */
+	bool beyond_emulator;
+	enum rig_ability after; /* it is not tried without this one, unless that is 0 */
 	const char *(*ask)(const struct rig_setup *setup);
 	rig_trial_fn *run; /* for those that take more than one plain request */
 	unsigned int operand;
@@ -84,15 +96,15 @@ static const struct trial {
 	[RIG_CAN_SIGN] = { "needs signed WQEs", WQE_QP_RC, WQE_OP_SEND, .signature = true },
 	[RIG_CAN_SIGN_RECEIVES] = { "needs signed receives", WQE_QP_RC, WQE_OP_RECV,
 				    .signature = true },
-	[RIG_CAN_COMPACT] = { .needs = RIG_MLX5, .ask = ask_for_compact_vectors },
-	[RIG_CAN_SHRINK] = { .needs = RIG_MLX4, .ask = ask_for_shrinking },
+	[RIG_CAN_COMPACT] = { .needs = RIG_MLX5, .ask = ask_for_compact_vectors, .untried = true },
+	[RIG_CAN_SHRINK] = { .needs = RIG_MLX4, .ask = ask_for_shrinking, .untried = true },
 	[RIG_CAN_BIND_1] = { "needs type 1 windows that stock verbs can bind",
 			     .needs = RIG_WINDOW_1, .run = rig_try_bind, .operand = 1 },
 	[RIG_CAN_BIND_2] = { "needs type 2 windows that stock verbs can bind",
 			     .needs = RIG_WINDOW_2, .run = rig_try_bind, .operand = 2 },
 	[RIG_CAN_REGISTER] = { "needs a card that takes a registration on a user's QP", WQE_QP_RC,
 			       WQE_OP_REG_MR, .ask = ask_for_registration,
-			       .run = rig_try_registration, .operand = RIG_PROBE_LENGTH },
+			       .run = rig_try_with_libwqe },
 	[RIG_CAN_WINDOW_ATOMICS] = { "needs atomics through a window", .needs = RIG_ATOMICS,
 				     .run = rig_try_window_right, .operand = WQE_ACCESS_ATOMIC },
 	[RIG_CAN_SEND_INV] = { "needs a SEND with invalidate that works with stock verbs",
@@ -118,6 +130,41 @@ static const struct trial {
 	[RIG_CAN_INSERT_TAGS] = { "needs the capability wqe_vlan_insert", WQE_QP_RAW,
 				  .needs = RIG_VLAN_INSERT, .run = rig_try_insertion,
 				  .operand = RIG_TEST_VLAN },
+	[RIG_CAN_RAISE_EVENT] = { "needs a card that takes a request for an event",
+				  .needs = RIG_MLX5, .run = rig_try_with_libwqe,
+				  .operand = WQE_RAISE_EVENT },
+	[RIG_CAN_DUMP] = { "needs a card that takes a DUMP", WQE_QP_RC, WQE_OP_DUMP,
+			   .run = rig_try_with_libwqe },
+	[RIG_CAN_WAIT_TIME] = { "needs a card that waits on time", WQE_QP_RAW, WQE_OP_WAIT_TIME,
+				.needs = RIG_MLX5, .offers = RIG_OFFERS_WAIT_TIME,
+				.ask = ask_for_cycles, .run = rig_try_with_libwqe },
+	[RIG_CAN_COPY] = { "needs DMA copy", WQE_QP_RC, WQE_OP_COPY, .needs = RIG_MLX5,
+			   .offers = RIG_OFFERS_COPY },
+	[RIG_CAN_DC_COPY] = { "needs DMA copy on DC", WQE_QP_DCI, WQE_OP_COPY, .needs = RIG_MLX5,
+			      .offers = RIG_OFFERS_COPY },
+	[RIG_CAN_CONFIGURE] = { "needs indirect keys that stock verbs can configure", WQE_QP_RC,
+				WQE_OP_CONFIGURE_KEY, .needs = RIG_MLX5,
+				.offers = RIG_OFFERS_DEVX },
+	[RIG_CAN_SIGN_BLOCKS] = { "needs signature offload", .needs = RIG_MLX5,
+				  .offers = RIG_OFFERS_SIGNATURES, .untried = true },
+	[RIG_CAN_CRC32C] = { "needs CRC32C signatures", .needs = RIG_MLX5,
+			     .offers = RIG_OFFERS_CRC32C, .untried = true },
+	[RIG_CAN_CRC64] = { "needs CRC64 signatures", .needs = RIG_MLX5, .offers = RIG_OFFERS_CRC64,
+			    .untried = true },
+	[RIG_CAN_ENCRYPT] = { "needs AES-XTS with a key in plaintext", .needs = RIG_MLX5,
+			      .offers = RIG_OFFERS_XTS, .after = RIG_CAN_CONFIGURE,
+			      .run = rig_try_key, .operand = RIG_CAN_ENCRYPT },
+	[RIG_CAN_ENCRYPT_MANY] = { "needs AES-XTS of several blocks under one key",
+				   .needs = RIG_MLX5, .offers = RIG_OFFERS_XTS_MANY,
+				   .untried = true },
+	[RIG_CAN_MOVE_SIGNED] = { "needs a card that moves data through a key with signatures",
+				  .needs = RIG_MLX5, .offers = RIG_OFFERS_SIGNATURES,
+				  .beyond_emulator = true, .after = RIG_CAN_CONFIGURE,
+				  .run = rig_try_key, .operand = RIG_CAN_MOVE_SIGNED },
+	[RIG_CAN_MOVE_ENCRYPTED] = { "needs a card that moves data through a key with encryption",
+				     .needs = RIG_MLX5, .beyond_emulator = true,
+				     .after = RIG_CAN_ENCRYPT, .run = rig_try_key,
+				     .operand = RIG_CAN_MOVE_ENCRYPTED },
 	[RIG_CAN_READ_EMPTY] = { .run = rig_try_empty_reads, .operand = RIG_PROBE_LENGTH },
 	[RIG_CAN_CAPTURE_SEGMENTS] = { .type = WQE_QP_RAW,
 				       .needs = RIG_TSO,
@@ -135,7 +182,7 @@ static void make_case(struct rig_setup *setup, const struct trial *trial)
 		rig_stream_trial(c);
 	else if (trial->op == WQE_OP_RECV)
 		rig_gather(rig_case_add_receive(c, WQE_OP_SEND, RIG_PROBE_LENGTH), TRIAL_ROOM);
-	else if (rig_op_is_atomic(trial->op))
+	else if (rig_op_is_atomic(trial->op) || trial->op == WQE_OP_WAIT_TIME)
 		rig_case_add(c, trial->op);
 	else
 		rig_gather(rig_case_add(c, trial->op), RIG_PROBE_LENGTH);
@@ -150,8 +197,12 @@ static const char *run_trial(struct rig_setup *setup, const struct trial *trial)
 
 	if (trial->needs & ~setup->features)
 		return rig_feature_missing(trial->needs & ~setup->features);
+	if (trial->after && setup->unable[trial->after])
+		return setup->unable[trial->after];
+	if (trial->offers & ~setup->offers.bits)
+		return setup->offers.bits ? trial->reason : NEEDS_DEVX;
 	obstacle = trial->ask ? trial->ask(setup) : NULL;
-	if (obstacle || (trial->ask && !trial->run))
+	if (obstacle || trial->untried)
 		return obstacle;
 	make_case(setup, trial);
 	obstacle = rig_reason_to_skip(setup, &setup->probe);
@@ -161,13 +212,14 @@ static const char *run_trial(struct rig_setup *setup, const struct trial *trial)
 			   rig_probe_run(setup, NULL, &cause)))
 		return NULL;
 	rig_setup_note(setup, "skipping what %s: %s", trial->reason, cause.text);
-	return trial->reason;
+	return trial->beyond_emulator && rig_is_emulated(rig_setup_near(setup)) ? NOT_EMULATED :
+										  trial->reason;
 }
 
 void rig_try_abilities(struct rig_setup *setup)
 {
-	_Static_assert(RIG_ABILITIES <= 32, "a set of abilities is one word");
+	_Static_assert(RIG_ABILITIES <= 64, "a set of abilities is one word");
 	for (enum rig_ability ability = 0; ability < RIG_ABILITIES; ability++)
-		if (setup->needed.abilities & 1U << ability && !setup->peer.lost)
+		if (setup->needed.abilities >> ability & 1 && !setup->peer.lost)
 			setup->unable[ability] = run_trial(setup, &trials[ability]);
 }

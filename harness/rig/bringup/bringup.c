@@ -198,6 +198,8 @@ struct rig_setup *rig_setup_open(const struct rig_options *options,
 		rig_setup_close(setup);
 		return NULL;
 	}
+	if (setup->family == WQE_MLX5)
+		setup->offers = rig_firmware_offers(setup->legs[RIG_VERBS].port.context);
 	try_the_rest(setup);
 	rig_try_abilities(setup);
 	return setup;

@@ -6,6 +6,7 @@
 
 #include "rig/bringup/probe.h"
 #include "rig/device/firmware.h"
+#include "rig/suite/builtin.h"
 #include "wire/offload.h"
 
 #define SEGMENTS 32
@@ -48,13 +49,19 @@ int rig_try_window_right(struct rig_setup *setup, unsigned int access, struct di
 	return rig_probe_run(setup, NULL, diag);
 }
 
-/* No verb posts one. Anything but the card's own refusal is for the cases to show. */
-int rig_try_registration(struct rig_setup *setup, unsigned int length, struct diag *diag)
+/* No verb posts the probe. Anything but the card's own refusal is for the cases to show. */
+int rig_try_with_libwqe(struct rig_setup *setup, unsigned int flags, struct diag *diag)
 {
 	const struct rig_probe probe = { .only_error_cqe = true };
 
-	rig_gather(rig_case_add(rig_probe_begin(setup, WQE_QP_RC), WQE_OP_REG_MR), length);
+	setup->probe.requests[0].flags |= flags;
 	return rig_probe_run(setup, &probe, diag);
+}
+
+int rig_try_key(struct rig_setup *setup, unsigned int ability, struct diag *diag)
+{
+	rig_key_trial(rig_probe_begin(setup, WQE_QP_RC), (enum rig_ability)ability);
+	return rig_probe_run(setup, NULL, diag);
 }
 
 static enum answer masks_atomics(const struct rig_port *port, enum wqe_qp_type type,

@@ -12,8 +12,11 @@ typedef int rig_trial_fn(struct rig_setup *setup, unsigned int operand, struct d
 rig_trial_fn rig_try_bind, rig_try_window_right, rig_try_masked_atomics, rig_try_dc_masked_atomics,
 	rig_try_vlan, rig_try_insertion;
 
-/* The operand is the length to register. */
-rig_trial_fn rig_try_registration;
+/* Posts setup->probe as it stands, with the operand as further flags of its request. */
+rig_trial_fn rig_try_with_libwqe;
+
+/* The operand is the ability, for rig_key_trial(). */
+rig_trial_fn rig_try_key;
 
 /*
  * These take a payload's length and never fail. They set setup->drop_empty_reads and

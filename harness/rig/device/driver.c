@@ -74,7 +74,7 @@ static struct wqe_verbs_options options_for(const struct rig_driver *driver,
 	return (struct wqe_verbs_options){
 		.caps = (features & RIG_MASKED_ATOMICS ? WQE_CAP_MASKED_ATOMICS : 0) |
 			(features & RIG_VLAN_INSERT ? WQE_CAP_VLAN_INSERT : 0) |
-			(features & RIG_MLX5 ? WQE_CAP_COMPACT_AV : 0),
+			(features & RIG_MLX5 ? WQE_CAP_COMPACT_AV | WQE_CAP_WAIT_TIME : 0),
 		.flags = shape->signature ? WQE_QUEUE_SIGNATURE : 0,
 		.max_tso_header = shape->tso_header,
 	};

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <infiniband/mlx5dv.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,6 +62,11 @@ static int create_cq(struct rig_qp *qp, const struct rig_shape *shape, struct di
 					    .wc_flags = IBV_WC_EX_WITH_COMPLETION_TIMESTAMP };
 	struct ibv_context *context = qp->port->context;
 
+	if (shape->events) {
+		attr.channel = qp->channel = ibv_create_comp_channel(context);
+		if (!qp->channel)
+			return fail(qp, "ibv_create_comp_channel", errno, diag);
+	}
 	if (shape->timestamps && qp->port->attr.completion_timestamp_mask) {
 		struct ibv_cq_ex *cq = ibv_create_cq_ex(context, &attr);
 
@@ -68,7 +74,7 @@ static int create_cq(struct rig_qp *qp, const struct rig_shape *shape, struct di
 		qp->cq = cq ? ibv_cq_ex_to_cq(cq) : NULL;
 	}
 	if (!qp->cq)
-		qp->cq = ibv_create_cq(context, (int)attr.cqe, NULL, NULL, 0);
+		qp->cq = ibv_create_cq(context, (int)attr.cqe, NULL, qp->channel, 0);
 	return qp->cq ? 0 : fail(qp, "ibv_create_cq", errno, diag);
 }
 
@@ -112,6 +118,18 @@ static int create_srq(struct rig_qp *qp, const struct rig_shape *shape, struct d
 	return qp->srq ? 0 : fail(qp, "ibv_create_srq", errno, diag);
 }
 
+static int create_direct(struct rig_qp *qp, const struct rig_shape *shape,
+			 struct ibv_qp_init_attr_ex *attr, struct mlx5dv_qp_init_attr *direct,
+			 struct diag *diag)
+{
+	if (shape->direct_ops) {
+		direct->comp_mask |= MLX5DV_QP_INIT_ATTR_MASK_SEND_OPS_FLAGS;
+		direct->send_ops_flags = shape->direct_ops;
+	}
+	qp->qp = mlx5dv_create_qp(qp->port->context, attr, direct);
+	return qp->qp ? 0 : fail(qp, "mlx5dv_create_qp", errno, diag);
+}
+
 static int create_dc(struct rig_qp *qp, const struct rig_shape *shape, struct diag *diag)
 {
 	struct ibv_qp_init_attr_ex attr = { .send_cq = qp->cq,
@@ -140,8 +158,7 @@ static int create_dc(struct rig_qp *qp, const struct rig_shape *shape, struct di
 			attr.send_ops_flags |= IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP |
 					       IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD;
 	}
-	qp->qp = mlx5dv_create_qp(qp->port->context, &attr, &dc);
-	return qp->qp ? 0 : fail(qp, "mlx5dv_create_qp", errno, diag);
+	return create_direct(qp, shape, &attr, &dc, diag);
 }
 
 static int create_plain(struct rig_qp *qp, const struct rig_shape *shape, struct diag *diag)
@@ -169,6 +186,13 @@ static int create_plain(struct rig_qp *qp, const struct rig_shape *shape, struct
 	}
 	if (shape->tso_header)
 		attr.comp_mask |= IBV_QP_INIT_ATTR_MAX_TSO_HEADER;
+	/* These only size the ring. Older providers leave room for a UMR only if they are told of
+	 * one. */
+	if (shape->direct_ops) {
+		attr.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
+		attr.send_ops_flags = IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_LOCAL_INV;
+		return create_direct(qp, shape, &attr, &(struct mlx5dv_qp_init_attr){ 0 }, diag);
+	}
 	if (shape->signature && setenv(RIG_SIGNATURE_VARIABLE, "1", true))
 		return fail(qp, "setenv", errno, diag);
 	qp->qp = ibv_create_qp_ex(qp->port->context, &attr);
@@ -308,6 +332,19 @@ int rig_qp_receive(struct rig_qp *qp, uint64_t id, struct ibv_sge *sg, int num_s
 	return err ? fail(qp, "posting a receive", err, diag) : 0;
 }
 
+bool rig_qp_take_event(const struct rig_qp *qp, unsigned int timeout_ms)
+{
+	struct pollfd channel = { .fd = qp->channel->fd, .events = POLLIN };
+	struct ibv_cq *cq;
+	void *cq_context;
+
+	if (poll(&channel, 1, (int)timeout_ms) <= 0 ||
+	    ibv_get_cq_event(qp->channel, &cq, &cq_context))
+		return false;
+	ibv_ack_cq_events(cq, 1);
+	return true;
+}
+
 void rig_qp_destroy(struct rig_qp *qp)
 {
 	if (qp->flow)
@@ -320,5 +357,7 @@ void rig_qp_destroy(struct rig_qp *qp)
 		ibv_close_xrcd(qp->xrcd);
 	if (qp->cq)
 		ibv_destroy_cq(qp->cq);
+	if (qp->channel)
+		ibv_destroy_comp_channel(qp->channel);
 	*qp = (struct rig_qp){ 0 };
 }

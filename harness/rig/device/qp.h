@@ -22,9 +22,11 @@ struct rig_shape {
 	uint32_t receives, receive_sge;
 	bool srq; /* the receives are an SRQ's, as an XRC target's always are */
 	bool signal_all;
-	bool signature;	 /* mlx5 */
-	bool shrinking;	 /* mlx4: the slots are as small as can be, and a WQE takes several */
-	bool timestamps; /* if the device has them */
+	bool signature;	     /* mlx5 */
+	bool shrinking;	     /* mlx4: the slots are as small as can be, and a WQE takes several */
+	bool timestamps;     /* if the device has them */
+	bool events;	     /* its CQ has a completion channel */
+	uint64_t direct_ops; /* mlx5: enum mlx5dv_qp_create_send_ops_flags */
 };
 
 /* How one end reaches the other. */
@@ -42,6 +44,7 @@ struct rig_path {
 
 struct rig_qp {
 	struct rig_port *port;
+	struct ibv_comp_channel *channel;
 	struct ibv_cq *cq;
 	struct ibv_qp *qp;
 	bool timestamps;
@@ -64,6 +67,9 @@ int rig_qp_steer(struct rig_qp *qp, const uint8_t *mac, struct diag *diag);
 
 int rig_qp_receive(struct rig_qp *qp, uint64_t id, struct ibv_sge *sg, int num_sge,
 		   struct diag *diag);
+
+/* Whether its CQ raises an event in time. The shape must have asked for `events`. */
+bool rig_qp_take_event(const struct rig_qp *qp, unsigned int timeout_ms);
 
 void rig_qp_destroy(struct rig_qp *qp);
 

@@ -3,12 +3,13 @@
 #include "rig/exec/batch.h"
 
 #include <stdio.h>
-#include <wqe/mlx5/layout.h>
 
 #include "cases/provider_bug.h"
 #include "rig/exec/corrupt.h"
+#include "rig/exec/provider_choice.h"
 #include "rig/exec/retarget.h"
 #include "rig/exec/stock_verbs.h"
+#include "rig/model/local.h"
 
 /* Of a long case, only its first requests and its subject become vectors. */
 #define MOST_VECTORS 4
@@ -61,20 +62,6 @@ static int encode_batch(struct rig_leg_run *run, struct diag *diag)
 	return 0;
 }
 
-/* For flow label 0 the mlx5 provider draws a UDP port for each address handle. */
-static void learn_udp_port(const struct rig_leg_run *run, size_t i, const struct outcome *wqe)
-{
-	struct case_wr *request = &step_of(run, i)->request;
-	struct diag ignored;
-
-	if (run->leg->ring.family != WQE_MLX5 || !request->has_address ||
-	    !(request->address.flags & WQE_ADDRESS_ROCE_V2) || request->address.grh.flow_label)
-		return;
-	request->address.udp_sport = (uint16_t)wqe_get(wqe->wqe + WQE_UNIT, WQE_MLX5_AV_UDP_SPORT);
-	if (!is_filler(run, i))
-		encode(run, i, &ignored);
-}
-
 static void keep_vector(const struct rig_leg_run *run, size_t i, const struct outcome *wqe)
 {
 	size_t index = run->first + i;
@@ -102,8 +89,9 @@ static void judge_bytes(const struct rig_leg_run *run, size_t i)
 	struct diag diag;
 
 	rig_ring_read(ring, run->queues[i].attr.index, &wqe);
-	if (verbs)
-		learn_udp_port(run, i, &wqe);
+	if (verbs && ring->family == WQE_MLX5 && rig_adopt_provider_choice(step_of(run, i), &wqe) &&
+	    !is_filler(run, i) && encode(run, i, &diag))
+		rig_judge(verdict, RIG_FAILED, "%s", diag.text);
 	if (is_filler(run, i) || verdict->state == RIG_FAILED)
 		return;
 	if (verbs) {
@@ -147,6 +135,13 @@ static int post_with_libwqe(const struct rig_leg_run *run, struct diag *diag)
 		if (run->c->wqe && is_subject(run, i)) {
 			if (post_own_bytes(run, i, diag))
 				return -1;
+		} else if (run->c->typed && burst[i]->op == WQE_OP_CONFIGURE_KEY) {
+			const struct wqe_key_config *config = burst[i]->extra->config;
+			const struct wqe_wr *last;
+
+			i += rig_psvs_after(burst[i]);
+			last = &step_of(run, i)->request.wr;
+			err = wqe_any_configure_key(&driver->qp, config, last->id, last->flags);
 		} else if (!run->c->burst) {
 			err = rig_driver_post(driver, &step_of(run, i)->request, run->c->typed);
 		}

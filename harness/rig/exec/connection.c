@@ -20,16 +20,17 @@ static void release_case(struct rig_leg *leg)
 		ibv_dealloc_mw(leg->window);
 	if (leg->ah)
 		ibv_destroy_ah(leg->ah);
+	rig_key_destroy(&leg->key);
 	leg->window = NULL;
 	leg->ah = NULL;
 }
 
 void rig_leg_disconnect(struct rig_leg *leg)
 {
-	/* Stop the QP first: after a failure it may still be using the window or the address. */
+	/* Stop the QP first: after a failure it may still be using a key or the address. */
 	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_ERR };
 
-	if (leg->qp.qp && (leg->window || leg->ah))
+	if (leg->qp.qp && (leg->window || leg->key.mkey || leg->ah))
 		ibv_modify_qp(leg->qp.qp, &attr, IBV_QP_STATE);
 	release_case(leg);
 	rig_driver_release(leg->driver);
@@ -48,7 +49,8 @@ static bool suits(const struct rig_leg *leg, const struct rig_case *c,
 	       have->tso_header == want->tso_header && have->signal_all == want->signal_all &&
 	       have->receives == want->receives && have->receive_sge == want->receive_sge &&
 	       have->srq == want->srq && have->signature == want->signature &&
-	       have->shrinking == want->shrinking;
+	       have->shrinking == want->shrinking && have->events == want->events &&
+	       have->direct_ops == want->direct_ops;
 }
 
 /* The responder's raw QPs have the addresses before these. */
@@ -238,14 +240,49 @@ static int make_window(struct rig_leg *leg, const struct rig_case *c, struct dia
 	return 0;
 }
 
+static int make_key(struct rig_leg *leg, const struct rig_case *c, struct diag *diag)
+{
+	struct rig_key_wish wish = { .numbered = leg->leg_id == RIG_LIBWQE };
+
+	for (const struct rig_request *request = c->requests; request < c->requests + c->count;
+	     request++) {
+		if (request->op != WQE_OP_CONFIGURE_KEY)
+			continue;
+		/* An interleaved layout has an entry of its own before those of its buffers. */
+		if (wish.entries <= request->num_sge)
+			wish.entries = (uint16_t)(request->num_sge + 1);
+		wish.signature |= !!request->key.signature;
+		wish.crypto |= !!request->key.crypto;
+	}
+	return wish.entries ? rig_key_create(&leg->key, &leg->port, &wish, diag) : 0;
+}
+
+int rig_leg_prepare_local(const struct rig_setup *setup, struct rig_leg *leg,
+			  const struct rig_case *c, struct rig_layout *layout, struct diag *diag)
+{
+	if (make_key(leg, c, diag))
+		return -1;
+	layout->key = leg->key.numbers;
+	layout->max_copy = setup->offers.max_copy;
+	if (!(c->abilities & RIG_ABILITY(WAIT_TIME)))
+		return 0;
+	layout->clock_khz = leg->driver->clock.khz;
+	if (!layout->clock_khz || wqe_clock_read(&leg->driver->clock.counter, &layout->now))
+		return diag_set(diag, "the adapter's clock cannot be read");
+	return 0;
+}
+
 int rig_leg_prepare(struct rig_setup *setup, struct rig_leg *leg, const struct rig_case *c,
 		    struct rig_layout *layout, struct diag *diag)
 {
 	release_case(leg);
-	/* No two cases or legs send the same bytes, which is all that tells raw frames apart. */
+	/*
+	 * No two cases or legs send the same bytes, which is all that tells raw frames apart. But
+	 * legs that are to be compared with each other must.
+	 */
 	*layout = (struct rig_layout){
 		.seed = crc32(0, (const Bytef *)c->name, (uInt)strlen(c->name)) +
-			((uint64_t)setup->journal.num_records << 32),
+			(rig_case_transforms(c) ? 0 : (uint64_t)setup->journal.num_records << 32),
 		.local_addr = (uintptr_t)leg->port.buffer,
 		.remote_addr = setup->peer.addr,
 		.lkey = leg->port.mr->lkey,

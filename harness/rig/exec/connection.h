@@ -16,4 +16,8 @@ void rig_leg_disconnect(struct rig_leg *leg);
 int rig_leg_prepare(struct rig_setup *setup, struct rig_leg *leg, const struct rig_case *c,
 		    struct rig_layout *layout, struct diag *diag);
 
+/* Then adds what mlx5's own requests need. If that fails, the device cannot run the case. */
+int rig_leg_prepare_local(const struct rig_setup *setup, struct rig_leg *leg,
+			  const struct rig_case *c, struct rig_layout *layout, struct diag *diag);
+
 #endif

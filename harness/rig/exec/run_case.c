@@ -32,7 +32,7 @@ const char *rig_reason_to_skip(const struct rig_setup *setup, const struct rig_c
 	if (c->type == WQE_QP_UD && route->no_datagrams)
 		return route->no_datagrams;
 	for (enum rig_ability ability = 0; ability < RIG_ABILITIES; ability++)
-		if (c->abilities & 1U << ability && setup->unable[ability])
+		if (c->abilities >> ability & 1 && setup->unable[ability])
 			return setup->unable[ability];
 	return NULL;
 }
@@ -162,8 +162,10 @@ static void run_leg(struct rig_setup *setup, enum rig_leg_id leg_id, const struc
 					    .corrupt = corrupt,
 					    .result = &result->legs[leg_id] };
 		clear_leg(run.result);
-		if (leg_id == RIG_VERBS)
+		if (leg_id == RIG_VERBS) {
 			result->vectors_start = rig_journal_mark(&setup->journal);
+			setup->has_stock_crc = false;
+		}
 		if (try_leg(&run, &diag))
 			rig_result_skip(result, diag.text);
 	} while (run.lost_refusal && --tries && !wait_interrupted());
@@ -195,7 +197,7 @@ static const char *why_unseen(const struct rig_setup *setup, const struct rig_ca
 {
 	if (c->type != WQE_QP_RAW)
 		return rig_setup_route(setup, c)->unseen;
-	if (setup->segments_unseen && c->abilities & 1U << RIG_CAN_CAPTURE_SEGMENTS)
+	if (setup->segments_unseen && c->abilities & RIG_ABILITY(CAPTURE_SEGMENTS))
 		return setup->segments_unseen;
 	if (!setup->raw_unseen && c->needs & (RIG_CHECKSUM | RIG_VLAN_INSERT))
 		return setup->offload_unseen;

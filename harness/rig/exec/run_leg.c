@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "rig/exec/connection.h"
 #include "rig/exec/stock_verbs.h"
@@ -103,6 +104,20 @@ static int next_completion(const struct rig_leg_run *run, size_t index, struct w
 	return diag_set(diag, "request %zu did not complete within %u ms", index, timeout_ms);
 }
 
+static int check_wait(const struct rig_leg_run *run, struct diag *diag)
+{
+	struct wqe_clock *clock = &run->leg->driver->clock;
+	uint64_t due = run->setup->model.not_before, now;
+	int err = wqe_clock_read(&clock->counter, &now);
+
+	if (err)
+		return diag_set(diag, "cannot read the clock: %s", rig_driver_error(err));
+	if (now < due)
+		return diag_set(diag, "the request behind the wait completed %.3f ms early",
+				(double)(due - now) / clock->khz);
+	return 0;
+}
+
 static int await_batch(struct rig_leg_run *run, struct diag *diag)
 {
 	struct rig_model *model = &run->setup->model;
@@ -122,7 +137,12 @@ static int await_batch(struct rig_leg_run *run, struct diag *diag)
 			run->result->error_cqe = done.status != WQE_STATUS_SUCCESS;
 			return -1;
 		}
+		if (run->c->requests[i].flags & WQE_RAISE_EVENT &&
+		    !rig_qp_take_event(&leg->qp, run->setup->options->timeout_ms))
+			return diag_set(diag, "request %zu completed, but raised no event", i);
 	}
+	if (model->not_before && check_wait(run, diag))
+		return -1;
 	/* An error CQE has its syndromes where the timestamp would be. */
 	if (leg->leg_id == RIG_LIBWQE && done.status == WQE_STATUS_SUCCESS)
 		run->adapter_ns += rig_driver_elapsed_ns(leg->driver, &done);
@@ -216,6 +236,28 @@ static void judge(const struct rig_leg_run *run, enum rig_check check, int err,
 		rig_pass(&run->result->checks[check]);
 }
 
+/* Both legs have sent the same bytes through keys that are configured alike. */
+static void compare_legs(const struct rig_leg_run *run)
+{
+	struct rig_setup *setup = run->setup;
+	const struct rig_range *range = &setup->model.transformed;
+	struct rig_verdict *verdict = &run->result->checks[RIG_MEMORY];
+	unsigned long crc;
+
+	if (verdict->state != RIG_PASSED)
+		return;
+	crc = crc32(0, setup->far_state.memory + range->offset, range->length);
+	if (run->leg->leg_id == RIG_VERBS) {
+		setup->stock_crc = crc;
+		setup->has_stock_crc = true;
+	} else if (!setup->has_stock_crc) {
+		rig_uncheck(verdict, "the verbs leg has left nothing to compare with");
+	} else if (crc != setup->stock_crc) {
+		rig_judge(verdict, RIG_FAILED,
+			  "the key has given the responder other bytes than on the verbs leg");
+	}
+}
+
 /* Nothing announces a UC WRITE, so wrong memory is looked at again until the time is up. */
 static int check_effects(const struct rig_leg_run *run, bool completed, struct diag *diag)
 {
@@ -237,6 +279,8 @@ static int check_effects(const struct rig_leg_run *run, bool completed, struct d
 					 diag);
 	} while (wrong && wait_more(&wait));
 	judge(run, RIG_MEMORY, wrong, diag);
+	if (setup->model.transformed.length)
+		compare_legs(run);
 	judge(run, RIG_COMPLETION, rig_check_receipts(&setup->model, &setup->far_state, diag),
 	      diag);
 	return 0;
@@ -285,7 +329,8 @@ int rig_run_leg(struct rig_leg_run *run, struct diag *diag)
 	struct rig_layout layout;
 	int err = rig_leg_prepare(setup, run->leg, run->c, &layout, diag);
 
-	if (!err && rig_model_make(&setup->model, run->c, &layout, diag))
+	if (!err && (rig_leg_prepare_local(setup, run->leg, run->c, &layout, diag) ||
+		     rig_model_make(&setup->model, run->c, &layout, diag)))
 		return -1;
 	if (err || arm(run, diag)) {
 		rig_leg_unready(run, diag);

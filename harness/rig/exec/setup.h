@@ -8,6 +8,7 @@
 
 #include "rig/capture/recorder.h"
 #include "rig/device/driver.h"
+#include "rig/device/firmware.h"
 #include "rig/device/ring.h"
 #include "rig/exec/options.h"
 #include "rig/model/model.h"
@@ -47,6 +48,7 @@ struct rig_leg {
 
 	/* The current case's. */
 	struct ibv_mw *window;
+	struct rig_key key;
 	struct ibv_ah *ah;
 	bool libwqe_refused; /* its queue or address, which stock verbs had made */
 };
@@ -57,8 +59,9 @@ struct rig_setup {
 	struct rig_traffic_needed needed;
 	struct rig_leg legs[RIG_LEGS];
 	struct rig_peer peer;
-	enum wqe_family family; /* or 0 */
-	unsigned int features;	/* enum rig_feature: what cases may use */
+	enum wqe_family family;	  /* or 0 */
+	unsigned int features;	  /* enum rig_feature: what cases may use */
+	struct rig_offers offers; /* mlx5 */
 	uint32_t mtu;
 	/* UD takes the same pair of GIDs if it can, and otherwise the next that works. */
 	struct rig_route routes[RIG_VIAS], datagram_routes[RIG_VIAS];
@@ -88,6 +91,9 @@ struct rig_setup {
 	struct rig_peer_state far_state;
 	struct rig_case prelude, probe;
 	struct outcome references[RIG_MAX_BATCH];
+	/* The CRC of the model's `transformed` range, if the verbs leg has passed. */
+	bool has_stock_crc;
+	unsigned long stock_crc;
 };
 
 /* Tells the user, and keeps the text for the reports. It lasts as long as the set-up. */

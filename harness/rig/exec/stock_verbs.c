@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const enum ibv_wr_opcode opcodes[WQE_OP_RECV + 1] = {
+#include "rig/exec/stock_direct.h"
+#include "rig/model/local.h"
+
+static const enum ibv_wr_opcode opcodes[WQE_OP_COUNT] = {
 	[WQE_OP_SEND] = IBV_WR_SEND,
 	[WQE_OP_SEND_IMM] = IBV_WR_SEND_WITH_IMM,
 	[WQE_OP_SEND_INV] = IBV_WR_SEND_WITH_INV,
@@ -163,7 +166,7 @@ static int post_receives(struct rig_leg *leg, const struct rig_step *steps, size
 	return 0;
 }
 
-static int post_sends(struct rig_leg *leg, const struct rig_step *steps, size_t count)
+static int post_sends(const struct rig_leg *leg, const struct rig_step *steps, size_t count)
 {
 	struct ibv_sge sg[RIG_MAX_BATCH][RIG_MAX_PARTS];
 	struct ibv_send_wr list[RIG_MAX_BATCH] = { 0 }, *bad;
@@ -181,15 +184,32 @@ static int post_sends(struct rig_leg *leg, const struct rig_step *steps, size_t 
 	return ibv_post_send(leg->qp.qp, list, &bad);
 }
 
+/* Posts the requests from the first on that one call of the provider takes, and counts them. */
+static int post_some(struct rig_leg *leg, const struct rig_step *steps, size_t count, size_t *taken)
+{
+	const struct wqe_wr *wr = &steps->request.wr;
+
+	if (rig_op_is_direct(wr->op)) {
+		const struct wqe_wr *last = &steps[rig_psvs_after(wr)].request.wr;
+
+		*taken = 1 + rig_psvs_after(wr);
+		return rig_direct_post(leg, wr, last->id, send_flags(last));
+	}
+	*taken = 1;
+	while (*taken < count && !rig_op_is_direct(steps[*taken].request.wr.op))
+		++*taken;
+	return (leg->shape.type == IBV_QPT_DRIVER ? post_dc : post_sends)(leg, steps, *taken);
+}
+
 int rig_verbs_post(struct rig_leg *leg, const struct rig_step *steps, size_t count,
 		   struct diag *diag)
 {
-	int err;
+	int err = 0;
 
 	if (leg->shape.receives)
 		return post_receives(leg, steps, count, diag);
-	err = leg->shape.type == IBV_QPT_DRIVER ? post_dc(leg, steps, count) :
-						  post_sends(leg, steps, count);
+	for (size_t done = 0, taken; done < count && !err; done += taken)
+		err = post_some(leg, steps + done, count - done, &taken);
 	return err ? diag_set(diag, "the provider refuses it: %s", strerror(abs(err))) : 0;
 }
 
@@ -213,7 +233,8 @@ int rig_verbs_poll(struct rig_leg *leg, struct wqe_completion *done)
 					 .status = (enum wqe_status)wc.status,
 					 .vendor_err = (uint8_t)wc.vendor_err,
 					 .byte_len = wc.byte_len };
-	if (wc.opcode & IBV_WC_RECV)
+	/* The opcodes of a driver's own requests have the bit that marks a receive. */
+	if (wc.opcode == IBV_WC_RECV || wc.opcode == IBV_WC_RECV_RDMA_WITH_IMM)
 		describe_arrival(&wc, done);
 	return count < 0 ? -1 : count;
 }

@@ -4,17 +4,19 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <wqe/decode.h>
 
 #include "util/array.h"
 
 #define PLACE_SIZE 96
 
-/* mlx5 reports every change to a key as a registration. */
+/* mlx5 reports every UMR as a registration, and both its waits alike. */
 static bool same_op(enum wqe_op asked, enum wqe_op told)
 {
-	return asked == told ||
-	       (told == WQE_OP_REG_MR && (asked == WQE_OP_BIND_MW || asked == WQE_OP_LOCAL_INV));
+	if (told == WQE_OP_REG_MR)
+		return rig_op_changes_key(asked) && asked != WQE_OP_SET_PSV;
+	return told == (asked == WQE_OP_WAIT_TIME ? WQE_OP_WAIT : asked);
 }
 
 /* A field of a receive's completion. */
@@ -176,6 +178,10 @@ static bool name_local(const struct rig_model *model, size_t offset, char place[
 		if (wr->bind && within(offset, wr->bind->addr - base, wr->bind->length,
 				       "the window of request", i, place))
 			return true;
+		if (wr->op == WQE_OP_COPY &&
+		    within(offset, wr->extra->copy.addr - base, model->steps[i].length,
+			   "the copy of request", i, place))
+			return true;
 		for (uint32_t j = 0; j < model->c->requests[i].num_sge; j++)
 			if (within(offset, wr->sg[j].addr - base, wr->sg[j].length,
 				   "an entry of request", i, place))
@@ -206,13 +212,25 @@ static int check_image(const struct rig_model *model, const struct rig_image *im
 			image->after[first], count, count == 1 ? "byte is" : "bytes are");
 }
 
+static int check_transformed(const struct rig_model *model, const uint8_t *found, struct diag *diag)
+{
+	const size_t at = model->transformed.offset, length = model->transformed.length;
+
+	if (length && !memcmp(found + at, model->remote.before + at, length))
+		return diag_set(diag, "nothing has reached the responder through the key");
+	if (length && !memcmp(found + at, model->remote.after + at, length))
+		return diag_set(diag, "the key has passed its bytes on unchanged");
+	return 0;
+}
+
 int rig_check_memory(const struct rig_model *model, const uint8_t *local, bool local_overrun,
 		     const struct rig_peer_state *far_state, struct diag *diag)
 {
 	if (far_state->length != model->remote.used)
 		return diag_set(diag, "the responder returned %zu bytes of memory, not %zu",
 				far_state->length, model->remote.used);
-	if (check_image(model, &model->remote, far_state->memory, far_state->overrun, diag))
+	if (check_image(model, &model->remote, far_state->memory, far_state->overrun, diag) ||
+	    check_transformed(model, far_state->memory, diag))
 		return -1;
 	return check_image(model, &model->local, local, local_overrun, diag);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <wqe/mlx5/umr.h>
 
+#include "rig/model/local.h"
 #include "rig/model/receive.h"
 #include "util/array.h"
 #include "wire/transmit.h"
@@ -25,7 +26,7 @@ static bool succeeds(const struct rig_step *step)
 static void scatter(struct rig_model *model, const struct rig_step *step, const uint8_t *bytes)
 {
 	if (!step->request.wr.num_pieces)
-		rig_model_scatter(model, step->sg, bytes, step->length);
+		rig_model_scatter(model, step->ranges, bytes, step->length);
 }
 
 /* Posts a receive for `length` bytes, and expects it to complete. `bytes` is NULL for a WRITE. */
@@ -181,6 +182,11 @@ static int access_remote(struct rig_model *model, size_t index, uint8_t *payload
 	} else if (wr->op == WQE_OP_READ) {
 		step->payload = NULL;
 	}
+	if (request->through_key && model->transforms) {
+		memset(model->remote.loose + step->target.offset, true, step->length);
+		model->transformed = step->target;
+		step->payload = NULL;
+	}
 	return wr->op == WQE_OP_WRITE_IMM ? deliver(model, index, NULL, step->length, diag) : 0;
 }
 
@@ -285,7 +291,13 @@ int rig_effect_add(struct rig_model *model, size_t index, uint8_t *payload, stru
 		model->bound = false;
 		return 0;
 	case WQE_OP_NOP:
+	case WQE_OP_DUMP:
 		return 0;
+	case WQE_OP_COPY:
+	case WQE_OP_WAIT_TIME:
+	case WQE_OP_CONFIGURE_KEY:
+	case WQE_OP_SET_PSV:
+		return rig_effect_add_local(model, index, payload, diag);
 	default:
 		return access_remote(model, index, payload, diag);
 	}
@@ -346,11 +358,14 @@ int rig_effect_add_accesses(struct rig_model *model, struct diag *diag)
 	const struct wqe_bind *bind = model->last_bind;
 	enum wqe_qp_type type = model->c->type;
 	size_t denied = ARRAY_COUNT(kinds); /* the first kind that it does not allow */
+	/* An indirect key's ranges are not aligned as an atomic needs. */
+	size_t tried = type == WQE_QP_UC ? 1 : ARRAY_COUNT(kinds) - model->indirect;
 
 	/* Nothing arrives on an XRC sender; on UC only a WRITE does, and nobody hears a refusal. */
-	if (!bind || type == WQE_QP_XRC || (model->bound && bind->length < WORD_SIZE))
+	if (!bind || type == WQE_QP_XRC || model->transforms ||
+	    (model->bound && bind->length < WORD_SIZE))
 		return 0;
-	for (size_t i = 0; i < (type == WQE_QP_UC ? 1 : ARRAY_COUNT(kinds)); i++) {
+	for (size_t i = 0; i < tried; i++) {
 		uint64_t length = kinds[i].op == WQE_OP_FETCH_ADD ? WORD_SIZE : bind->length;
 
 		if (!model->bound || !(bind->access & kinds[i].right))

@@ -7,6 +7,7 @@
 #define RIG_MODEL_MODEL_H
 
 #include "cases/case.h"
+#include "rig/device/key.h"
 #include "rig/peer/peer.h"
 #include "rig/suite/case.h"
 
@@ -29,6 +30,12 @@ struct rig_layout {
 	uint8_t mac[MAC_SIZE];	   /* raw Ethernet: where frames go */
 	uint8_t own_mac[MAC_SIZE]; /* and where the responder's go */
 	struct wqe_address address; /* UD and DC */
+
+	/* mlx5 */
+	struct rig_key_numbers key; /* of the case's indirect key */
+	uint64_t max_copy;
+	uint64_t now; /* by the adapter's clock, if the case waits for a time */
+	uint32_t clock_khz;
 };
 
 /* The start of a test buffer. */
@@ -47,11 +54,18 @@ struct rig_step {
 	size_t length;
 	uint64_t returned; /* by an atomic */
 
-	struct rig_range target; /* its part of the responder's buffer */
+	struct rig_range target;      /* its part of the responder's buffer */
+	const struct wqe_sge *ranges; /* where its entries' bytes are: not in them, through a key */
 	struct wqe_piece pieces[RIG_MAX_PARTS];
 	struct wqe_sge sg[RIG_MAX_PARTS];
-	struct wqe_bind bind; /* of a registration too: the range and rights that its key gets */
+	struct wqe_bind
+		bind; /* of any other change to a key too: the range and rights that it gets */
 	struct wqe_reg reg;
+	struct wqe_extra extra;
+	struct wqe_key_config config;
+	struct wqe_strided strided[RIG_MAX_STRIDED];
+	struct wqe_signature signature;
+	struct wqe_crypto crypto;
 };
 
 /* A receive that must complete. */
@@ -81,12 +95,18 @@ struct rig_model {
 
 	bool invalidates; /* a window of the responder's: see rig_model_set_invalidated_key() */
 	bool ends_in_error;
+	uint64_t not_before; /* the adapter's time before which the case cannot end, or 0 */
+	/*
+	 * What a key's signatures or encryption write at the responder. The model cannot tell those
+	 * bytes, so they are loose, and `after` holds them as they were in memory.
+	 */
+	struct rig_range transformed;
 
 	/* Private */
 	uint64_t random;
 	const struct wqe_bind *last_bind;
 	const struct wqe_sge *bound_ranges; /* where its bytes are */
-	bool bound;
+	bool bound, indirect, transforms;
 	size_t payloads_used;
 	uint8_t payloads[RIG_BUFFER_SIZE];
 };

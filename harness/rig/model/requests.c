@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "rig/model/effect.h"
+#include "rig/model/local.h"
 
 /* The low byte of a key is a tag that must match; the rest, an index, still names the region. */
 #define WRONG_TAG 0x55
@@ -124,6 +125,14 @@ static void add_destination(const struct rig_model *model, const struct rig_requ
 	to->has_address = true;
 }
 
+static bool completes(const struct rig_model *model, uint32_t flags, enum wqe_status status)
+{
+	if (flags & (WQE_SIGNALED | WQE_RAISE_EVENT) || model->c->shape.signal_all)
+		return true;
+	return status == WQE_STATUS_FLUSHED ? !(flags & WQE_FIRST_ERROR) :
+					      status != WQE_STATUS_SUCCESS;
+}
+
 static void describe(const struct rig_model *model, size_t index, struct rig_step *step)
 {
 	const struct rig_request *request = &model->c->requests[index];
@@ -146,12 +155,30 @@ static void describe(const struct rig_model *model, size_t index, struct rig_ste
 	step->request.srq = model->c->shape.srq;
 	if (model->c->type == WQE_QP_XRC && !rig_op_is_local(wr->op) && wr->op != WQE_OP_RECV)
 		wr->srqn = model->layout.far.srqn;
-	if (rig_case_is_addressed(model->c))
+	if (rig_case_is_addressed(model->c) && (!rig_op_is_local(wr->op) || wr->op == WQE_OP_NOP))
 		add_destination(model, request, &step->request);
 	step->statuses = model->ends_in_error ? RIG_STATUS(WQE_STATUS_FLUSHED) :
 						statuses_for(&model->layout, request->fault);
-	step->completes = request->flags & WQE_SIGNALED || model->c->shape.signal_all ||
-			  rig_step_status(step) != WQE_STATUS_SUCCESS;
+	step->completes = completes(model, request->flags, rig_step_status(step));
+}
+
+static void take_source(struct rig_step *step, const struct rig_step *before, uint8_t *payload)
+{
+	const struct wqe_copy *copy = &before->extra.copy;
+
+	memcpy(step->sg, before->sg, sizeof(step->sg));
+	if (before->request.wr.op == WQE_OP_COPY)
+		step->sg[0] = (struct wqe_sge){ copy->addr, (uint32_t)before->length, copy->lkey };
+	memcpy(payload, before->payload, step->length);
+}
+
+static void take_key(const struct rig_model *model, struct rig_step *step, uint8_t *payload)
+{
+	const struct wqe_bind *key = model->last_bind;
+
+	step->sg[0] = (struct wqe_sge){ key->addr, (uint32_t)key->length, key->new_rkey };
+	step->ranges = model->bound_ranges;
+	rig_model_gather(model, step->ranges, payload, step->length);
 }
 
 static int add_step(struct rig_model *model, size_t index, struct diag *diag)
@@ -164,21 +191,17 @@ static int add_step(struct rig_model *model, size_t index, struct diag *diag)
 		return diag_set(diag, RIG_TOO_LARGE);
 	memset(step, 0, offsetof(struct rig_step, pieces));
 	step->payload = payload;
+	step->ranges = step->sg;
 	step->length = rig_request_length(request);
 	describe(model, index, step);
-	if (request->op != WQE_OP_RECV)
+	if (request->op != WQE_OP_RECV && !rig_op_is_local(request->op))
 		compose(model, request, payload, step->length);
-	if (request->same_source) {
-		const struct wqe_reg *reg = step[-1].request.wr.reg;
-
-		memcpy(step->sg, step[-1].sg, sizeof(step->sg));
-		if (reg)
-			step->sg[0] =
-				(struct wqe_sge){ reg->addr, (uint32_t)reg->length, reg->key };
-		memcpy(payload, step[-1].payload, step->length);
-	} else if (!place_parts(model, request, step)) {
+	if (request->same_source)
+		take_source(step, step - 1, payload);
+	else if (request->through_key)
+		take_key(model, step, payload);
+	else if (!place_parts(model, request, step))
 		return diag_set(diag, RIG_TOO_LARGE);
-	}
 	if (rig_effect_add(model, index, payload, diag))
 		return -1;
 	spoil(&model->layout, request->fault, step);
@@ -195,10 +218,16 @@ int rig_model_make(struct rig_model *model, const struct rig_case *c,
 	model->local.used = model->remote.used = model->payloads_used = 0;
 	model->num_receives = model->num_deliveries = model->num_accesses = 0;
 	model->invalidates = model->ends_in_error = model->bound = false;
+	model->indirect = model->transforms = false;
 	model->last_bind = NULL;
+	model->not_before = 0;
+	model->transformed = (struct rig_range){ 0 };
 	for (size_t i = 0; i < c->count; i++)
 		if (add_step(model, i, diag))
 			return -1;
+	for (size_t i = 0; i < c->count; i++)
+		if (c->requests[i].op == WQE_OP_CONFIGURE_KEY)
+			rig_number_key(&model->steps[i], &layout->key);
 	return rig_effect_add_accesses(model, diag);
 }
 

@@ -4,6 +4,7 @@
  * publish. Reasons and notes may quote addresses and host names, so it holds no free text.
  */
 #include <arpa/inet.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <netinet/ether.h>
 #include <stdlib.h>
@@ -57,10 +58,11 @@ static void hide_mac(json_t *value, char *wqe)
 	replace_bytes(wqe, &real, &made_up, MAC_SIZE);
 }
 
-static void hide_memory(json_t *object, const char *key, char *wqe)
+static void hide_memory(json_t *value, char *wqe)
 {
 	uint8_t real[sizeof(uint64_t)], made_up[sizeof(uint64_t)];
-	const char *text = json_string_value(json_object_get(object, key));
+	const char *text = json_string_value(value);
+	json_t *hidden;
 	uint64_t address;
 
 	if (!text || !text_to_number(text, &address) || !address)
@@ -68,26 +70,40 @@ static void hide_memory(json_t *object, const char *key, char *wqe)
 	store_be(real, sizeof(real), address);
 	address = MADE_UP_MEMORY + address % RIG_BUFFER_SIZE;
 	store_be(made_up, sizeof(made_up), address);
-	json_object_set_new(object, key, value_hex_number(address));
+	hidden = value_hex_number(address);
+	json_string_set(value, json_string_value(hidden));
+	json_decref(hidden);
 	replace_bytes(wqe, real, made_up, sizeof(real));
+}
+
+/* Wherever in a request it is, a memory address has a key that ends in "addr". */
+static void hide_all_memory(json_t *json, char *wqe) /* NOLINT(misc-no-recursion) */
+{
+	const char *key;
+	json_t *value;
+	size_t i;
+
+	json_array_foreach(json, i, value)
+		hide_all_memory(value, wqe);
+	json_object_foreach(json, key, value)
+		if (fnmatch("*addr", key, 0) == 0)
+			hide_memory(value, wqe);
+		else
+			hide_all_memory(value, wqe);
 }
 
 /* The WQE is searched, and not encoded again, so that its bytes stay the provider's. */
 static void hide_addresses(json_t *wr, char *wqe)
 {
 	json_t *to = json_object_get(wr, "ud") ?: json_object_get(wr, "dc");
-	json_t *av = json_object_get(to, "av"), *entry;
+	json_t *av = json_object_get(to, "av");
 	json_t *gid = json_object_get(json_object_get(av, "grh"), "dgid");
-	size_t i;
 
 	if (gid)
 		hide_gid(gid, wqe);
 	if (json_object_get(av, "mac"))
 		hide_mac(json_object_get(av, "mac"), wqe);
-	hide_memory(wr, "remote_addr", wqe);
-	hide_memory(json_object_get(wr, "bind"), "addr", wqe);
-	json_array_foreach(json_object_get(wr, "sg"), i, entry)
-		hide_memory(entry, "addr", wqe);
+	hide_all_memory(wr, wqe);
 }
 
 static uint8_t byte_at(const char *wqe, size_t offset)

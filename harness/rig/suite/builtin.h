@@ -21,6 +21,8 @@ void rig_suite_streams(struct rig_source *source);
 void rig_suite_dc(struct rig_source *source);
 void rig_suite_registration(struct rig_source *source);
 void rig_suite_ring_modes(struct rig_source *source);
+void rig_suite_local(struct rig_source *source);
+void rig_suite_keys(struct rig_source *source);
 
 /* The n-th of a run of requests that differ in opcode, in size and in where their payload is. */
 struct rig_request *rig_suite_add_mixed(struct rig_case *c, uint32_t n);
@@ -31,5 +33,8 @@ void rig_suite_inline(struct rig_source *source, enum wqe_qp_type type, enum wqe
 
 /* Makes a new raw case a stream that stock verbs can run, and that needs only RSS. */
 void rig_stream_trial(struct rig_case *c);
+
+/* Makes a new RC case the one that tries RIG_CAN_ENCRYPT, or either RIG_CAN_MOVE_. */
+void rig_key_trial(struct rig_case *c, enum rig_ability ability);
 
 #endif

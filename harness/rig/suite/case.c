@@ -2,15 +2,17 @@
 /* Building a case, and working out what it needs of the device and of its QP. */
 #include "rig/suite/case.h"
 
+#include <infiniband/mlx5dv.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
-#include <wqe/layout.h>
+#include <wqe/mlx5/layout.h>
 
 #include "cases/request.h"
 #include "util/array.h"
 
-#define ABILITY(name) (1U << RIG_CAN_##name)
+#define MODE_FLAGS \
+	(WQE_FIRST_ERROR | WQE_RAISE_EVENT | WQE_FENCE_SMALL | WQE_FENCE_READS | WQE_FENCE_STRONG)
 #define SMALLEST_DEPTH 4
 #define WINDOW_SIZE 256
 #define WINDOW_RIGHTS (WQE_ACCESS_REMOTE_READ | WQE_ACCESS_REMOTE_WRITE)
@@ -42,7 +44,7 @@ static const struct {
 static const struct {
 	unsigned int needs;
 	bool no_verb;
-} ops[WQE_OP_RECV + 1] = {
+} ops[WQE_OP_COUNT] = {
 	[WQE_OP_SEND_INV] = { RIG_WINDOW_2, false },
 	[WQE_OP_CMP_SWAP] = { RIG_ATOMICS, false },
 	[WQE_OP_FETCH_ADD] = { RIG_ATOMICS, false },
@@ -52,6 +54,11 @@ static const struct {
 	[WQE_OP_TSO] = { RIG_TSO | RIG_CHECKSUM, false },
 	[WQE_OP_SEND_MULTI] = { RIG_MLX5 | RIG_MULTI_PACKET, true },
 	[WQE_OP_NOP] = { 0, true },
+	[WQE_OP_WAIT_TIME] = { RIG_MLX5, true },
+	[WQE_OP_DUMP] = { RIG_MLX5, true },
+	[WQE_OP_COPY] = { RIG_MLX5, false },
+	[WQE_OP_CONFIGURE_KEY] = { RIG_MLX5, false },
+	[WQE_OP_SET_PSV] = { RIG_MLX5, false },
 };
 
 void rig_case_init(struct rig_case *c, enum wqe_qp_type type)
@@ -111,7 +118,7 @@ struct rig_request *rig_case_add(struct rig_case *c, enum wqe_op op)
 		request->bind.access = WINDOW_RIGHTS;
 		request->bind.length = WINDOW_SIZE;
 	}
-	if (op == WQE_OP_REG_MR) {
+	if (op == WQE_OP_REG_MR || op == WQE_OP_CONFIGURE_KEY) {
 		request->bind.type = 2;
 		request->bind.access = WINDOW_RIGHTS | WQE_ACCESS_LOCAL_WRITE;
 	}
@@ -177,6 +184,15 @@ uint64_t rig_request_length(const struct rig_request *request)
 	       sum(request->lengths, request->num_pieces + request->num_sge);
 }
 
+uint32_t rig_key_length(const struct rig_request *request)
+{
+	uint32_t length = (uint32_t)rig_request_length(request);
+
+	for (size_t i = 0; i < RIG_MAX_STRIDED; i++)
+		length -= request->key.rounds * request->key.skips[i];
+	return length;
+}
+
 static void at_least(uint32_t *value, uint64_t least)
 {
 	if (*value < least)
@@ -198,6 +214,15 @@ static void make_room(struct rig_case *c, const struct rig_request *request)
 		inline_bytes += (uint64_t)WQE_UNIT * (request->num_sge + 1);
 		c->libwqe_only = true;
 	}
+	/* The provider wants a key's layout and its two BSFs to fit where inline data would. */
+	if (request->op == WQE_OP_CONFIGURE_KEY) {
+		inline_bytes = (uint64_t)WQE_UNIT * request->num_sge + WQE_BLOCK +
+			       (uint64_t)2 * WQE_MLX5_BSF_SIZE;
+		c->shape.direct_ops |= MLX5DV_QP_EX_WITH_MKEY_CONFIGURE;
+	}
+	if (request->op == WQE_OP_COPY)
+		c->shape.direct_ops |= MLX5DV_QP_EX_WITH_MEMCPY;
+	c->shape.events |= request->flags & WQE_RAISE_EVENT;
 	/* Its operands take the room of two more entries. */
 	if (request->op == WQE_OP_MASKED_CMP_SWAP)
 		at_least(&c->shape.sge, 3);
@@ -214,34 +239,68 @@ static bool has_empty_entry(const struct rig_request *request)
 	return false;
 }
 
+static bool has_guard(const struct wqe_signature *signature, enum wqe_guard guard)
+{
+	return signature->memory.guard == guard || signature->wire.guard == guard;
+}
+
+/* The request that uses the key, if there is one, follows the SET_PSVs. */
+static uint64_t key_abilities(const struct rig_case *c, const struct rig_request *request)
+{
+	const struct wqe_signature *signature = request->key.signature;
+	const struct wqe_crypto *crypto = request->key.crypto;
+	const struct rig_request *next = request + 1 + rig_guards(signature);
+	const bool used = next < c->requests + c->count && next->through_key;
+	uint64_t abilities = RIG_ABILITY(CONFIGURE);
+
+	if (signature)
+		abilities |= RIG_ABILITY(SIGN_BLOCKS) | (used ? RIG_ABILITY(MOVE_SIGNED) : 0) |
+			     (has_guard(signature, WQE_GUARD_CRC32C) ? RIG_ABILITY(CRC32C) : 0) |
+			     (has_guard(signature, WQE_GUARD_CRC64_XP10) ? RIG_ABILITY(CRC64) : 0);
+	if (crypto)
+		abilities |= RIG_ABILITY(ENCRYPT) | (used ? RIG_ABILITY(MOVE_ENCRYPTED) : 0);
+	if (crypto && rig_key_length(request) > crypto->block_size)
+		abilities |= RIG_ABILITY(ENCRYPT_MANY);
+	return abilities;
+}
+
 /* What a device may advertise, or be assumed to have, and yet not do. */
-static unsigned int abilities_for(const struct rig_request *request)
+static uint64_t abilities_for(const struct rig_case *c, const struct rig_request *request)
 {
 	switch (request->op) {
 	case WQE_OP_BIND_MW:
-		return (request->bind.type == 1 ? ABILITY(BIND_1) : ABILITY(BIND_2)) |
-		       (request->bind.access & WQE_ACCESS_ATOMIC ? ABILITY(WINDOW_ATOMICS) : 0);
+		return (request->bind.type == 1 ? RIG_ABILITY(BIND_1) : RIG_ABILITY(BIND_2)) |
+		       (request->bind.access & WQE_ACCESS_ATOMIC ? RIG_ABILITY(WINDOW_ATOMICS) : 0);
 	case WQE_OP_REG_MR:
-		return ABILITY(BIND_2) | ABILITY(REGISTER);
+		return RIG_ABILITY(BIND_2) | RIG_ABILITY(REGISTER);
 	case WQE_OP_SEND_INV:
-		return ABILITY(SEND_INV);
+		return RIG_ABILITY(SEND_INV);
 	case WQE_OP_MASKED_CMP_SWAP:
 	case WQE_OP_MASKED_FETCH_ADD:
-		return request->atomic.size == sizeof(uint32_t) ? ABILITY(MASK_4) : ABILITY(MASK_8);
+		return request->atomic.size == sizeof(uint32_t) ? RIG_ABILITY(MASK_4) :
+								  RIG_ABILITY(MASK_8);
 	case WQE_OP_READ:
-		return has_empty_entry(request) ? ABILITY(READ_EMPTY) : 0;
+		return has_empty_entry(request) ? RIG_ABILITY(READ_EMPTY) : 0;
 	case WQE_OP_TSO:
-		return ABILITY(CAPTURE_SEGMENTS);
+		return RIG_ABILITY(CAPTURE_SEGMENTS);
+	case WQE_OP_DUMP:
+		return RIG_ABILITY(DUMP);
+	case WQE_OP_WAIT_TIME:
+		return RIG_ABILITY(WAIT_TIME);
+	case WQE_OP_COPY:
+		return c->type == WQE_QP_DCI ? RIG_ABILITY(DC_COPY) : RIG_ABILITY(COPY);
+	case WQE_OP_CONFIGURE_KEY:
+		return key_abilities(c, request);
 	default:
 		return 0;
 	}
 }
 
-/* Of the flags that only mlx5's raw Ethernet has. No verb expresses any of them. */
+/* Of the flags that only mlx5 has, most of them on raw Ethernet. No verb expresses any of them. */
 static unsigned int offload_needs(const struct rig_request *request)
 {
 	const uint32_t flags = request->flags, inner = WQE_CSUM_INNER_L3 | WQE_CSUM_INNER_L4;
-	unsigned int needs = flags & (RIG_EXTRA_FLAGS | WQE_FIRST_ERROR) ? RIG_MLX5 : 0;
+	unsigned int needs = flags & (RIG_EXTRA_FLAGS | MODE_FLAGS) ? RIG_MLX5 : 0;
 
 	if (flags & (inner | WQE_CSUM_L3 | WQE_CSUM_L4))
 		needs |= RIG_MLX5 | RIG_CHECKSUM;
@@ -252,18 +311,19 @@ static unsigned int offload_needs(const struct rig_request *request)
 
 static void add_needs(struct rig_case *c, const struct rig_request *request)
 {
-	const unsigned int abilities = abilities_for(request);
+	const uint64_t abilities = abilities_for(c, request);
 
 	c->needs |= ops[request->op].needs | offload_needs(request);
 	c->libwqe_only |=
 		ops[request->op].no_verb || request->flags & WQE_VLAN || offload_needs(request);
-	c->abilities |= abilities;
+	c->abilities |=
+		abilities | (request->flags & WQE_RAISE_EVENT ? RIG_ABILITY(RAISE_EVENT) : 0);
 	if (request->flags & WQE_VLAN) {
 		bool usual = request->vlan_tag % WQE_VLAN_IDS == RIG_TEST_VLAN;
 
 		c->needs |= RIG_VLAN_INSERT;
-		c->abilities |=
-			ABILITY(INSERT_TAGS) | (usual ? ABILITY(TEST_VLAN) : ABILITY(ANY_VLAN));
+		c->abilities |= RIG_ABILITY(INSERT_TAGS) |
+				(usual ? RIG_ABILITY(TEST_VLAN) : RIG_ABILITY(ANY_VLAN));
 	}
 	if (request->flags & WQE_CSUM)
 		c->needs |= RIG_CHECKSUM;
@@ -276,11 +336,14 @@ static void add_needs(struct rig_case *c, const struct rig_request *request)
 	if (rig_op_is_atomic(request->op) && request->atomic.size == sizeof(uint32_t))
 		c->needs |= RIG_MLX5;
 	if (rig_op_is_atomic(request->op) && c->type == WQE_QP_DCI)
-		c->abilities |= ABILITY(DC_ATOMICS) |
-				(abilities & ABILITY(MASK_8) ? ABILITY(DC_MASK_8) : 0) |
-				(abilities & ABILITY(MASK_4) ? ABILITY(DC_MASK_4) : 0);
+		c->abilities |= RIG_ABILITY(DC_ATOMICS) |
+				(abilities & RIG_ABILITY(MASK_8) ? RIG_ABILITY(DC_MASK_8) : 0) |
+				(abilities & RIG_ABILITY(MASK_4) ? RIG_ABILITY(DC_MASK_4) : 0);
 	/* The mlx5 provider misplaces what follows a TSO header that reaches the ring's end. */
 	if (request->op == WQE_OP_TSO && !c->libwqe_only)
+		c->fresh = true;
+	/* Some of its releases write a BSF that should wrap past the ring's end. */
+	if (request->key.signature || request->key.crypto)
 		c->fresh = true;
 }
 
@@ -290,23 +353,24 @@ static void add_queue_needs(struct rig_case *c)
 	const struct rig_shape *shape = &c->shape;
 
 	if (rig_case_receives(c))
-		c->abilities |= ABILITY(RECEIVE) | (shape->srq ? ABILITY(SRQ) : 0) |
-				(c->type == WQE_QP_UD ? ABILITY(RECEIVE_UD) : 0) |
-				(c->type == WQE_QP_RAW ? ABILITY(RECEIVE_RAW) : 0) |
-				(c->type == WQE_QP_XRC ? ABILITY(XRC_SRQ) : 0);
+		c->abilities |= RIG_ABILITY(RECEIVE) | (shape->srq ? RIG_ABILITY(SRQ) : 0) |
+				(c->type == WQE_QP_UD ? RIG_ABILITY(RECEIVE_UD) : 0) |
+				(c->type == WQE_QP_RAW ? RIG_ABILITY(RECEIVE_RAW) : 0) |
+				(c->type == WQE_QP_XRC ? RIG_ABILITY(XRC_SRQ) : 0);
 	if (c->type == WQE_QP_DCI)
-		c->abilities |= ABILITY(DC);
+		c->abilities |= RIG_ABILITY(DC);
 	if (shape->signature) {
 		c->needs |= RIG_MLX5;
-		c->abilities |= rig_case_receives(c) ? ABILITY(SIGN_RECEIVES) : ABILITY(SIGN);
+		c->abilities |=
+			rig_case_receives(c) ? RIG_ABILITY(SIGN_RECEIVES) : RIG_ABILITY(SIGN);
 	}
 	if (c->ud.compact) {
 		c->needs |= RIG_MLX5 | RIG_INFINIBAND;
-		c->abilities |= ABILITY(COMPACT);
+		c->abilities |= RIG_ABILITY(COMPACT);
 	}
 	if (shape->shrinking) {
 		c->needs |= RIG_MLX4;
-		c->abilities |= ABILITY(SHRINK);
+		c->abilities |= RIG_ABILITY(SHRINK);
 	}
 	c->libwqe_only |= c->ud.compact || shape->shrinking;
 	c->needs |= types[c->type].needs | (c->libwqe_only ? RIG_CONNECTX : 0) |

@@ -14,6 +14,7 @@
 
 #define RIG_MAX_REQUESTS 512
 #define RIG_MAX_PARTS 64
+#define RIG_MAX_STRIDED 8
 #define RIG_MAX_NAME 448
 #define RIG_NAME_SIZE (RIG_MAX_NAME + 64) /* with room for what the rig adds */
 /* Limits that every ConnectX grants on every type of QP. */
@@ -67,13 +68,28 @@ enum rig_ability {
 	RIG_CAN_TEST_VLAN, /* frames tagged for RIG_TEST_VLAN get through */
 	RIG_CAN_ANY_VLAN,
 	RIG_CAN_INSERT_TAGS,
+	RIG_CAN_RAISE_EVENT,
+	RIG_CAN_DUMP,
+	RIG_CAN_WAIT_TIME,
+	RIG_CAN_COPY,
+	RIG_CAN_DC_COPY,
+	RIG_CAN_CONFIGURE,
+	RIG_CAN_SIGN_BLOCKS, /* with T10-DIF and CRC32 */
+	RIG_CAN_CRC32C,
+	RIG_CAN_CRC64,
+	RIG_CAN_ENCRYPT,
+	RIG_CAN_ENCRYPT_MANY, /* more than one block under a key */
+	RIG_CAN_MOVE_SIGNED,  /* data passes through such a key */
+	RIG_CAN_MOVE_ENCRYPTED,
 	/* Without these two a case still runs, in another way or with one check less. */
 	RIG_CAN_READ_EMPTY,
 	RIG_CAN_CAPTURE_SEGMENTS,
 	RIG_ABILITIES
 };
 
-/* A registration's gather entries are the ranges that it joins under one key. */
+#define RIG_ABILITY(name) (UINT64_C(1) << RIG_CAN_##name)
+
+/* The gather entries of a registration or a configuration are the ranges that its key joins. */
 struct rig_request {
 	enum wqe_op op;
 	uint32_t flags; /* enum wqe_flags */
@@ -87,7 +103,18 @@ struct rig_request {
 	struct {
 		uint32_t type, access, length;
 		bool listed; /* a registration's ranges are in memory, not in the WQE */
-	} bind;
+	} bind;		     /* a configuration has its rights here too */
+	struct {
+		/*
+		 * With rounds, the entries are interleaved. Each is then that many strides long,
+		 * and entries times rounds is at most RIG_MAX_PARTS.
+		 */
+		uint32_t rounds;
+		uint16_t skips[RIG_MAX_STRIDED];
+		const struct wqe_signature *signature; /* a SET_PSV must follow for each guard */
+		const struct wqe_crypto *crypto;
+	} key;
+	int delay_ms; /* of a wait, from the case's start */
 	struct {
 		enum wqe_op op;
 		uint32_t length;
@@ -97,7 +124,8 @@ struct rig_request {
 	struct wqe_extra extra;		       /* with any of RIG_EXTRA_FLAGS */
 	enum rig_fault fault;
 	bool same_target; /* as the request before */
-	bool same_source; /* sends what the request before brought back, or registered */
+	bool same_source; /* sends what the request before brought back, or copied */
+	bool through_key; /* its one entry is all of the key that the case has made */
 	bool own_qkey;	  /* UD: bit 31 of the Q_Key, which selects the QP's */
 	bool ends_batch;  /* ends a batch: a doorbell follows, and a wait */
 	bool filler;	  /* only there to move the ring on, or to get a completion */
@@ -125,8 +153,8 @@ struct rig_case {
 	bool broken;	  /* and that is a failure: its bytes are no WQE */
 	enum wqe_qp_type type;
 	enum rig_via via;
-	unsigned int needs;	/* enum rig_feature */
-	unsigned int abilities; /* a bit for each enum rig_ability that it needs */
+	unsigned int needs; /* enum rig_feature */
+	uint64_t abilities; /* a bit for each enum rig_ability that it needs */
 	struct rig_shape shape;
 	bool imported;	     /* from the user's file */
 	bool libwqe_only;    /* no verb expresses it */
@@ -203,6 +231,21 @@ const char *rig_op_name(enum wqe_op op);
 /* All of its parts, and a TSO header. */
 uint64_t rig_request_length(const struct rig_request *request);
 
+/* The bytes of the key that a configuration makes. */
+uint32_t rig_key_length(const struct rig_request *request);
+
+/* How many of its sides have a guard. It may be NULL. */
+static inline size_t rig_guards(const struct wqe_signature *signature)
+{
+	return signature ? (size_t) !!signature->memory.guard + !!signature->wire.guard : 0;
+}
+
+/* Whether the card rewrites the case's data, so that only the other leg can tell what is right. */
+static inline bool rig_case_transforms(const struct rig_case *c)
+{
+	return c->abilities & (RIG_ABILITY(MOVE_SIGNED) | RIG_ABILITY(MOVE_ENCRYPTED));
+}
+
 /* The WQE of a READ may have 512 bytes, of which mlx5's XRC segment takes one entry's worth. */
 static inline uint32_t rig_max_entries(enum wqe_qp_type type, enum wqe_op op)
 {
@@ -238,13 +281,15 @@ static inline bool rig_op_has_imm(enum wqe_op op)
 
 static inline bool rig_op_changes_key(enum wqe_op op)
 {
-	return op == WQE_OP_BIND_MW || op == WQE_OP_LOCAL_INV || op == WQE_OP_REG_MR;
+	return op == WQE_OP_BIND_MW || op == WQE_OP_LOCAL_INV || op == WQE_OP_REG_MR ||
+	       op == WQE_OP_CONFIGURE_KEY || op == WQE_OP_SET_PSV;
 }
 
-/* These send nothing. */
+/* Of the operations that the rig posts, these send nothing. */
 static inline bool rig_op_is_local(enum wqe_op op)
 {
-	return rig_op_changes_key(op) || op == WQE_OP_NOP;
+	return rig_op_changes_key(op) || op == WQE_OP_NOP || op == WQE_OP_DUMP ||
+	       op == WQE_OP_COPY || op == WQE_OP_WAIT_TIME;
 }
 
 #endif

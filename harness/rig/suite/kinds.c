@@ -10,6 +10,9 @@
 #define OP(name) (1U << WQE_OP_##name)
 #define QP(name) (1U << WQE_QP_##name)
 
+#define NO_CROSS_CHANNEL "only DEVX or a kernel can make queues that wait for and enable each other"
+#define NO_PAGE_KEYS "only a kernel has keys over pages to change"
+
 enum trait {
 	INLINE = 1 << 0,
 	GATHER = 1 << 1,
@@ -26,6 +29,13 @@ enum trait {
 	INNER_CHECKSUM = 1 << 12,
 	PARSER = 1 << 13,
 	METADATA = 1 << 14,
+	FENCE_MODE = 1 << 15,
+	EVENT = 1 << 16,
+	LIST = 1 << 17,
+	INTERLEAVED = 1 << 18,
+	BLOCK_SIGNATURE = 1 << 19,
+	CRYPTO = 1 << 20,
+	TRANSFORMS = 1 << 21,
 };
 
 const struct rig_kind rig_kinds[] = {
@@ -71,6 +81,25 @@ const struct rig_kind rig_kinds[] = {
 	{ "parser_offsets", RIG_MLX5 | RIG_PARSER, .traits = PARSER },
 	{ "tunnel_tso", RIG_MLX5 | RIG_TUNNELS, .ops = OP(TSO), .traits = INNER_CHECKSUM },
 	{ "flow_metadata", RIG_MLX5, .traits = METADATA },
+	{ "fence_modes", RIG_MLX5, .traits = FENCE_MODE },
+	{ "raise_event", RIG_MLX5, .traits = EVENT },
+	{ "dump", RIG_MLX5, .ops = OP(DUMP) },
+	{ "copy", RIG_MLX5, .ops = OP(COPY) },
+	{ "wait_time", RIG_MLX5, .ops = OP(WAIT_TIME) },
+	{ "wait", .ops = OP(WAIT), .never = NO_CROSS_CHANNEL },
+	{ "send_enable", .ops = OP(SEND_ENABLE), .never = NO_CROSS_CHANNEL },
+	{ "key_list", RIG_MLX5, .ops = OP(CONFIGURE_KEY), .traits = LIST },
+	{ "key_interleaved", RIG_MLX5, .ops = OP(CONFIGURE_KEY), .traits = INTERLEAVED },
+	{ "key_signature", RIG_MLX5, .traits = BLOCK_SIGNATURE },
+	{ "set_psv", RIG_MLX5, .ops = OP(SET_PSV) },
+	{ "key_crypto", RIG_MLX5, .traits = CRYPTO },
+	{ "signed_data", RIG_MLX5, .traits = BLOCK_SIGNATURE | TRANSFORMS },
+	{ "encrypted_data", RIG_MLX5, .traits = CRYPTO | TRANSFORMS },
+	{ "update_key", .ops = OP(UPDATE_KEY), .never = NO_PAGE_KEYS },
+	{ "revoke_key", .ops = OP(REVOKE_KEY), .never = NO_PAGE_KEYS },
+	{ "tag_matching", .ops = OP(TAG_ADD) | OP(TAG_REMOVE) | OP(TAG_SYNC),
+	  .never = "the provider hides the QP that takes a tag list's operations" },
+	{ "cyclic_srq", .never = "only DEVX can make such an SRQ" },
 	{ "rss", RIG_MLX5, .cases = "raw/recv/rss-*" },
 	{ "compressed_cqe", RIG_MLX5, .cases = "raw/recv/*compressed-*" },
 	{ "striding_recv", RIG_MLX5, .cases = "raw/recv/striding-*" },
@@ -79,6 +108,18 @@ const struct rig_kind rig_kinds[] = {
 };
 
 static_assert(ARRAY_COUNT(rig_kinds) - 1 <= RIG_MAX_KINDS, "a set of kinds is one 64-bit word");
+static_assert(WQE_OP_COUNT <= 32, "a set of operations is one 32-bit word");
+
+static unsigned int local_traits(const struct rig_case *c, const struct rig_request *request)
+{
+	const uint32_t fences = WQE_FENCE_SMALL | WQE_FENCE_READS | WQE_FENCE_STRONG;
+
+	return (request->flags & fences ? FENCE_MODE : 0) |
+	       (request->flags & WQE_RAISE_EVENT ? EVENT : 0) |
+	       (request->key.rounds ? INTERLEAVED : LIST) |
+	       (request->key.signature ? BLOCK_SIGNATURE : 0) | (request->key.crypto ? CRYPTO : 0) |
+	       (rig_case_transforms(c) ? TRANSFORMS : 0);
+}
 
 static unsigned int traits_of(const struct rig_case *c, const struct rig_request *request)
 {
@@ -90,7 +131,7 @@ static unsigned int traits_of(const struct rig_case *c, const struct rig_request
 	       (request->flags & WQE_METADATA ? METADATA : 0) | (c->burst ? BURST : 0) |
 	       (c->typed ? TYPED : 0) | (c->shape.srq ? SRQ : OWN_QUEUE) |
 	       (c->shape.signature ? SIGNED : 0) | (c->ud.compact ? COMPACT : 0) |
-	       (c->shape.shrinking ? SHRINKING : 0);
+	       (c->shape.shrinking ? SHRINKING : 0) | local_traits(c, request);
 }
 
 static bool posts_kind(const struct rig_case *c, const struct rig_kind *kind)
@@ -113,4 +154,12 @@ uint64_t rig_case_kinds(const struct rig_case *c)
 	for (size_t i = 0; rig_kinds[i].name; i++)
 		kinds |= (uint64_t)posts_kind(c, &rig_kinds[i]) << i;
 	return kinds;
+}
+
+const char *rig_op_never(enum wqe_op op)
+{
+	for (const struct rig_kind *kind = rig_kinds; kind->name; kind++)
+		if (kind->never && kind->ops & 1U << op)
+			return kind->never;
+	return NULL;
 }

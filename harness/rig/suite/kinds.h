@@ -14,7 +14,7 @@ struct rig_kind {
 	uint32_t types, ops; /* a bit for each enum wqe_qp_type or enum wqe_op that will do */
 	unsigned int traits; /* what else marks it: see kinds.c */
 	const char *cases;   /* a shell pattern for the names of built-in cases */
-	const char *never;   /* in place of those four: why the rig cannot post it */
+	const char *never;   /* why the rig cannot post it, nor any of its `ops` */
 };
 
 /* Ends with a row that has no name. */
@@ -22,5 +22,8 @@ extern const struct rig_kind rig_kinds[];
 
 /* A bit for each row of rig_kinds that the case posts. */
 uint64_t rig_case_kinds(const struct rig_case *c);
+
+/* Why the rig can post no request with this operation, or NULL. */
+const char *rig_op_never(enum wqe_op op);
 
 #endif

@@ -53,7 +53,7 @@ static void local_use(struct rig_source *source, enum wqe_qp_type type)
 
 	request->flags = 0;
 	rig_gather(rig_case_add(c, WQE_OP_WRITE), (uint32_t)rig_request_length(request))
-		->same_source = true;
+		->through_key = true;
 	c->subject = 0;
 }
 

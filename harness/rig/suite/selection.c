@@ -73,6 +73,8 @@ void rig_selection_walk(struct rig_selection *selection, unsigned int features,
 		rig_suite_dc(source);
 		rig_suite_registration(source);
 		rig_suite_ring_modes(source);
+		rig_suite_local(source);
+		rig_suite_keys(source);
 		rig_case_end(source);
 	}
 	for (size_t i = 0; i < json_array_size(selection->records) && !source->stopped; i++)

@@ -20,7 +20,7 @@ struct rig_case_options {
 /* What the selected cases use, so that nothing else need be tried. */
 struct rig_traffic_needed {
 	bool vias[RIG_VIAS], datagrams, raw;
-	unsigned int abilities;
+	uint64_t abilities;
 };
 
 struct rig_selection {

@@ -76,6 +76,6 @@ void rig_suite_streams(struct rig_source *source)
 		struct rig_case *c = rig_case_begin(source, WQE_QP_RAW, "recv/%s", rows[i].name);
 
 		fill_in(c, &rows[i].stream);
-		c->abilities = 1U << RIG_CAN_RSS;
+		c->abilities = RIG_ABILITY(RSS);
 	}
 }

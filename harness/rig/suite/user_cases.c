@@ -8,6 +8,7 @@
 
 #include "cases/vector.h"
 #include "rig/device/ring.h"
+#include "rig/suite/kinds.h"
 #include "util/jsonl.h"
 
 /* A case keeps its distance from the ring's end if that is so small that it may matter. */
@@ -15,6 +16,7 @@
 #define MAX_PRIORITY 7
 #define NO_IPOIB "only a kernel can make a QP with IPoIB's offloads"
 #define OWN_QKEY_BIT 31
+#define WAIT_MS 10
 
 /* What the case being built points to. */
 struct import {
@@ -68,15 +70,33 @@ static const char *take_payload(struct import *import, const struct wqe_wr *wr,
 		       NULL;
 }
 
+/* Why the rig runs no such operation of the user's, or NULL. */
+static const char *refuse_op(struct import *import, enum wqe_op op)
+{
+	const char *reason = rig_op_never(op);
+
+	if (op == WQE_OP_RECV)
+		return "only the built-in cases post receives";
+	if (op == WQE_OP_REG_MR)
+		return "only the built-in cases post registrations";
+	if (op == WQE_OP_CONFIGURE_KEY || op == WQE_OP_SET_PSV)
+		reason = "only the built-in cases have a key to configure";
+	if (!reason)
+		return NULL;
+	diag_set(&import->skip, "%s is not run: %s", rig_op_name(op), reason);
+	return import->skip.text;
+}
+
 static const char *take_request(struct import *import, const struct wqe_wr *wr)
 {
+	const char *refusal = refuse_op(import, wr->op);
 	struct rig_case *c = import->c;
 	struct rig_request *request;
 
-	if (wr->op == WQE_OP_RECV)
-		return "only the built-in cases post receives";
-	if (wr->op == WQE_OP_REG_MR)
-		return "only the built-in cases post registrations";
+	if (refusal)
+		return refusal;
+	if (wr->op == WQE_OP_DUMP && wr->imm)
+		return "this dump names a TLS context, which the rig does not have";
 	if (wr->op == WQE_OP_BIND_MW && (!wr->bind || wr->bind->type < 1 || wr->bind->type > 2))
 		return "a window's type must be 1 or 2";
 	if (wr->op == WQE_OP_BIND_MW && wr->bind->type == 2 && !wr->bind->length)
@@ -99,6 +119,14 @@ static const char *take_request(struct import *import, const struct wqe_wr *wr)
 		request->target = wr->atomic.compare;
 	if (wr->op == WQE_OP_SEND_INV && c->type == WQE_QP_XRC)
 		request->fault = RIG_BAD_INVALIDATE;
+	/* The time is the rig's to say, and the request behind the wait shows that it was kept. */
+	if (wr->op == WQE_OP_WAIT_TIME) {
+		request->delay_ms = WAIT_MS;
+		c->subject = 0;
+		rig_case_add_filler(c);
+	}
+	if (wr->op == WQE_OP_DUMP || wr->op == WQE_OP_COPY)
+		return take_payload(import, wr, request);
 	if (wr->op != WQE_OP_BIND_MW)
 		return rig_op_is_local(wr->op) ? NULL : take_payload(import, wr, request);
 	request->bind.type = wr->bind->type;
@@ -153,8 +181,15 @@ static const char *take_bytes(struct import *import, const struct vector *vector
 	}
 	if (import->decoded.control.ipoib)
 		return NO_IPOIB;
-	if (wr->op == WQE_OP_BIND_MW || wr->op == WQE_OP_LOCAL_INV || wr->op > WQE_OP_RECV)
+	if (wr->op == WQE_OP_BIND_MW || wr->op == WQE_OP_LOCAL_INV)
 		return "the rig cannot replace the keys in its bytes; give it as a request";
+	if (wr->op == WQE_OP_COPY || wr->op == WQE_OP_WAIT_TIME) {
+		diag_set(
+			&import->skip,
+			"the rig cannot replace the operands in the bytes of a %s; give it as a request",
+			rig_op_name(wr->op));
+		return import->skip.text;
+	}
 	c->wqe = import->wqe;
 	c->wqe_length = wqe_view_size(&view);
 	c->needs |= vector->family == WQE_MLX4 ? RIG_MLX4 : RIG_MLX5;
