@@ -45,6 +45,7 @@ enum wqe_queue_flags {
 	WQE_QUEUE_SHRINKING = 1 << 3,  /* mlx4 send queues: a WQE takes as many slots as it needs */
 	WQE_QUEUE_CTRL_VLAN = 1 << 4,  /* mlx4 UD: repeat the VLAN tag in the control segment */
 	WQE_QUEUE_TIMESTAMPS = 1 << 5, /* mlx4 CQs: created with completion timestamps */
+	WQE_QUEUE_CYCLIC = 1 << 6,     /* mlx5 SRQs: slots are used in the ring's order */
 	WQE_QUEUE_IPOIB = 1 << 12,     /* mlx5 UD: created for IPoIB's checksums and TSO */
 };
 
@@ -159,7 +160,7 @@ struct wqe_recv_mode {
 
 /* A receive queue or an SRQ. */
 struct wqe_rq_attr {
-	void *ring;
+	void *ring;	  /* or, with page_size, an array of pointers to its pages, in order */
 	void *record;	  /* the 32-bit word that counts receives */
 	uint64_t *ids;	  /* depth of them, or NULL */
 	uint32_t depth;	  /* slots, a power of two up to 32768 */
@@ -169,13 +170,19 @@ struct wqe_rq_attr {
 	uint32_t index;	  /* the producer counter to start at; 0 after RESET */
 	uint32_t qpn; /* to tell other QPs' completions, or 0; on mlx5 also part of the signature */
 	uint32_t flags; /* enum wqe_queue_flags */
-	uint32_t reserved[3];
+	__extension__ union {
+		uint32_t reserved[3]; /* zero, but for what the member below takes */
+		struct {
+			uint32_t page_size; /* mlx5: a power of two that holds a slot; or 0 */
+			uint32_t reserved_end[2];
+		};
+	};
 	struct wqe_recv_mode mode; /* an SRQ cannot be striding */
 };
 
 struct wqe_cq_attr {
-	void *ring;
-	void *record;		  /* two 32-bit words: consumer index, arming */
+	void *ring;   /* or, with page_size, an array of pointers to its pages, in order */
+	void *record; /* two 32-bit words: consumer index, arming */
 	struct wqe_register *uar; /* the UAR page; NULL if the CQ is never armed */
 	uint32_t depth;		  /* entries, a power of two */
 	uint32_t entry_size;	  /* mlx4: 32, 64, 128 or 256. mlx5: 64 or 128 */
@@ -183,7 +190,13 @@ struct wqe_cq_attr {
 	uint32_t index;	    /* the consumer counter to start at; 0 for a new CQ */
 	uint32_t flags;	    /* enum wqe_queue_flags */
 	enum wqe_link link; /* mlx4: tells an SL from a priority */
-	uint64_t reserved[1];
+	__extension__ union {
+		uint64_t reserved[1]; /* zero, but for what the member below takes */
+		struct {
+			uint32_t page_size; /* mlx5: a power of two that holds an entry; or 0 */
+			uint32_t reserved_end;
+		};
+	};
 	struct wqe_recv_mode mode;
 };
 

@@ -194,7 +194,7 @@ TEST_BOTH(an_impossible_completion_queue_is_refused)
 
 #define ASSERT_BAD_ATTR(change, error) \
 	ASSERT_BAD_INIT(attr, change, completer_digest(c), completer_init(c), error)
-	ASSERT_BAD_ATTR(attr->reserved[0] = 1, WQE_ERR_RESERVED);
+	ASSERT_BAD_ATTR(attr->reserved_end = 1, WQE_ERR_RESERVED);
 	ASSERT_BAD_ATTR(attr->ring = NULL, WQE_ERR_INVALID);
 	ASSERT_BAD_ATTR(attr->record = NULL, WQE_ERR_INVALID);
 	ASSERT_BAD_ATTR(attr->flags = WQE_QUEUE_SIGNATURE, WQE_ERR_BAD_FLAGS);

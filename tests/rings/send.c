@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* mlx5 send queues in pages: against the model, and against the same queue in one piece. */
 
+#include <wqe/internal/verbs/deliver.h>
 #include <wqe/mlx5/shared.h>
 
 #include "lib/fixture/completer.h"
@@ -257,6 +258,28 @@ TEST_LOOP(operations_on_tags_retire_across_pages, GEOMETRIES)
 		}
 		REQUIRE(!wqe_mlx5_tag_retire(&q->sq.mlx5, &done));
 		REQUIRE(done.id == wr.id && done.count == 7);
+	}
+}
+
+TEST_LOOP(a_read_in_the_cqe_reaches_entries_in_any_page, GEOMETRIES)
+{
+	struct model *m = paged_model(kinds[0], &geometries[_i], _i);
+	uint8_t payload[27], buffers[27];
+	uint64_t seed = _i;
+	struct request r;
+
+	/* Three blocks, so that it comes to start everywhere */
+	request_plain(&r, m->q, WQE_OP_READ)->num_sge = 9;
+	for (size_t i = 0; i < 9; i++)
+		r.sg[i] = (struct wqe_sge){ (uintptr_t)&buffers[3 * i], 3, 7 };
+	for (uint32_t i = 0; i < m->q->attr.depth; i++) {
+		const uint16_t index = (uint16_t)m->head;
+
+		random_fill(&seed, payload, sizeof(payload));
+		REQUIRE(!model_post(m, &r.wr));
+		REQUIRE(!wqe_deliver(&m->q->sq.mlx5, NULL, index, payload, sizeof(payload), 0x100));
+		REQUIRE(memcmp(buffers, payload, sizeof(payload)) == 0);
+		model_complete(m, 1);
 	}
 }
 

@@ -9,7 +9,7 @@
 #include "srq.h"
 #include "vector.h"
 
-/* Receives that have room in a row of slots, on a queue without signatures. */
+/* Receives that have room in a row of slots, on a queue that has usual ones. */
 struct wqe_row {
 	const struct wqe_sge *buffers;
 	const uint64_t *ids; /* NULL if there are none to copy */
@@ -25,7 +25,7 @@ WQE_INLINE struct wqe_row wqe_row_at_head(const struct wqe_rq *rq, const struct 
 	const struct wqe_row row = { buffers,
 				     rq->ids ? ids : NULL,
 				     rq->ids ? rq->ids + (rq->head & rq->mask) : NULL,
-				     wqe_rq_slot(rq, rq->head),
+				     wqe_rq_flat_slot(rq, rq->head),
 				     rq->stride,
 				     count };
 
@@ -143,7 +143,7 @@ WQE_INLINE bool wqe_rq_post_row(struct wqe_rq *rq, const struct wqe_sge *buffers
 	const uint32_t to_end = rq->mask + 1 - (rq->head & rq->mask);
 
 	if (WQE_UNLIKELY(count > wqe_min(wqe_rq_room(rq), to_end)) || WQE_UNLIKELY(!buffers) ||
-	    WQE_UNLIKELY(rq->first_entry) || WQE_UNLIKELY(!ids && rq->ids) ||
+	    WQE_UNLIKELY(!rq->longest) || WQE_UNLIKELY(!ids && rq->ids) ||
 	    WQE_UNLIKELY(!wqe_row_write(rq, buffers, ids, count)))
 		return false;
 	rq->head += count;
@@ -167,24 +167,39 @@ WQE_INLINE struct wqe_receive wqe_receive_in_batch(const struct wqe_sge *buffers
 	return receive;
 }
 
+WQE_OUTLINE int wqe_srq_post_each(struct wqe_rq *rq, struct wqe_srq_slots *slots,
+				  const struct wqe_sge *buffers, const uint64_t *ids,
+				  uint32_t count)
+{
+	const int err = wqe_rq_check_batch(rq, buffers, count);
+
+	WQE_ASSUME(err || !count || buffers);
+	for (uint32_t i = 0; !err && i < count; i++) {
+		const struct wqe_receive receive = wqe_receive_in_batch(buffers, ids, i);
+
+		wqe_srq_put(rq, slots, &receive);
+	}
+	return err;
+}
+
 WQE_OUTLINE int wqe_srq_post_batch(struct wqe_rq *rq, struct wqe_srq_slots *slots,
 				   const struct wqe_sge *buffers, const uint64_t *ids,
 				   uint32_t count)
 {
-	const bool plain =
-		buffers && count <= wqe_rq_room(rq) && wqe_buffers_are_plain(buffers, count);
-	const int err = plain ? 0 : wqe_rq_check_batch(rq, buffers, count);
-	struct wqe_rq local = *rq; /* which no store to the ring can seem to change */
+	struct wqe_rq local;
 
-	WQE_ASSUME(err || !count || buffers);
-	for (uint32_t i = 0; !err && i < count; i++) {
+	if (WQE_UNLIKELY(!buffers || !rq->longest || count > wqe_rq_room(rq) ||
+			 !wqe_buffers_are_plain(buffers, count)))
+		return wqe_srq_post_each(rq, slots, buffers, ids, count);
+	local = *rq; /* which no store to the ring can seem to change */
+	for (uint32_t i = 0; i < count; i++) {
 		struct wqe_receive receive = wqe_receive_in_batch(buffers, ids, i);
 
-		receive.usual = plain;
+		receive.usual = true;
 		wqe_srq_put(&local, slots, &receive);
 	}
 	rq->head = local.head;
-	return err;
+	return 0;
 }
 
 #endif

@@ -18,13 +18,14 @@ struct wqe_mlx4_cq;
  * serialises all calls on one CQ.
  *
  * Return: 0; WQE_ERR_INVALID without a ring or a record; WQE_ERR_GEOMETRY; WQE_ERR_MISALIGNED;
- * WQE_ERR_BAD_FLAGS; WQE_ERR_RANGE; WQE_ERR_RESERVED; WQE_ERR_UNSUPPORTED for any attr->mode.
+ * WQE_ERR_BAD_FLAGS; WQE_ERR_RANGE; WQE_ERR_RESERVED; WQE_ERR_UNSUPPORTED for any attr->mode, or
+ * for pages.
  */
 WQE_API int wqe_mlx4_cq_init(struct wqe_mlx4_cq *cq, const struct wqe_cq_attr *attr)
 {
 	int err;
 
-	if (!wqe_mode_is_plain(&attr->mode))
+	if (!wqe_mode_is_plain(&attr->mode) || attr->page_size)
 		return WQE_ERR_UNSUPPORTED;
 	err = wqe_cq_init(&cq->core, attr, wqe_mlx4_cqe_offset(attr->entry_size));
 	if (!err)
@@ -56,7 +57,7 @@ WQE_API void wqe_mlx4_cq_clear(struct wqe_mlx4_cq *cq)
  */
 WQE_API int wqe_mlx4_poll_many(struct wqe_mlx4_cq *cq, struct wqe_completion *done, uint32_t most)
 {
-	const uint8_t *cqe = wqe_cq_entry(&cq->core, cq->core.index);
+	const uint8_t *cqe = wqe_cq_flat_entry(&cq->core, cq->core.index);
 	const uint32_t count = wqe_mlx4_poll_begin(&cq->core, most);
 
 	for (uint32_t left = count; left; left--, done++, cqe = wqe_cq_next(&cq->core, cqe)) {
@@ -100,7 +101,7 @@ WQE_API int wqe_mlx4_poll_retire(struct wqe_mlx4_cq *cq, struct wqe_mlx4_sq *sq,
 				 struct wqe_mlx4_rq *rq, struct wqe_mlx4_srq *srq,
 				 struct wqe_result *results, uint32_t most)
 {
-	const uint8_t *cqe = wqe_cq_entry(&cq->core, cq->core.index);
+	const uint8_t *cqe = wqe_cq_flat_entry(&cq->core, cq->core.index);
 	const uint32_t count = wqe_mlx4_poll_begin(&cq->core, most);
 
 	for (uint32_t left = count; left; left--, cqe = wqe_cq_next(&cq->core, cqe)) {

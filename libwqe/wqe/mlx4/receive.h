@@ -20,7 +20,7 @@
 WQE_API int wqe_mlx4_poll_packets(struct wqe_mlx4_cq *cq, struct wqe_completion *done,
 				  struct wqe_packet_info *infos, uint32_t most)
 {
-	const uint8_t *cqe = wqe_cq_entry(&cq->core, cq->core.index);
+	const uint8_t *cqe = wqe_cq_flat_entry(&cq->core, cq->core.index);
 	const uint32_t count = wqe_mlx4_poll_begin(&cq->core, most);
 
 	for (uint32_t i = 0; i < count; i++, cqe = wqe_cq_next(&cq->core, cqe)) {

@@ -18,11 +18,12 @@ struct wqe_mlx4_srq;
  * It sets the doorbell record to attr->index and leaves the ring as it is.
  *
  * Return: 0; WQE_ERR_INVALID without a ring or a record; WQE_ERR_GEOMETRY; WQE_ERR_MISALIGNED;
- * WQE_ERR_BAD_FLAGS; WQE_ERR_RANGE; WQE_ERR_RESERVED; WQE_ERR_UNSUPPORTED for any attr->mode.
+ * WQE_ERR_BAD_FLAGS; WQE_ERR_RANGE; WQE_ERR_RESERVED; WQE_ERR_UNSUPPORTED for any attr->mode, or
+ * for pages.
  */
 WQE_API int wqe_mlx4_rq_init(struct wqe_mlx4_rq *rq, const struct wqe_rq_attr *attr)
 {
-	if (!wqe_mode_is_plain(&attr->mode))
+	if (!wqe_mode_is_plain(&attr->mode) || attr->page_size)
 		return WQE_ERR_UNSUPPORTED;
 	return wqe_rq_init(&rq->core, attr, 0, 0);
 }
@@ -147,9 +148,9 @@ WQE_API int wqe_mlx4_rq_retire(struct wqe_mlx4_rq *rq, struct wqe_completion *do
  */
 WQE_API int wqe_mlx4_srq_init(struct wqe_mlx4_srq *srq, const struct wqe_rq_attr *attr)
 {
-	if (!wqe_mode_is_plain(&attr->mode))
+	if (!wqe_mode_is_plain(&attr->mode) || attr->page_size)
 		return WQE_ERR_UNSUPPORTED;
-	return wqe_srq_init(&srq->core, &srq->slots, attr);
+	return wqe_srq_init(&srq->core, &srq->slots, attr, 0);
 }
 
 /**
@@ -239,7 +240,7 @@ WQE_API void wqe_mlx4_srq_doorbell(struct wqe_mlx4_srq *srq)
  */
 WQE_API int wqe_mlx4_srq_retire(struct wqe_mlx4_srq *srq, struct wqe_completion *done)
 {
-	return wqe_srq_retire(&srq->core, &srq->slots, done);
+	return wqe_srq_retire_usual(&srq->core, &srq->slots, done);
 }
 
 #endif

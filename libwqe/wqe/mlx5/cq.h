@@ -20,8 +20,10 @@ struct wqe_mlx5_cq;
  * attr->mode must be the one that the CQ and its receive queues were created with. A compressed CQ
  * must start at an entry that is no part of a session.
  *
- * Return: 0; WQE_ERR_INVALID without a ring or a record, or for an unknown mode; WQE_ERR_GEOMETRY;
- *WQE_ERR_MISALIGNED; WQE_ERR_BAD_FLAGS; WQE_ERR_RANGE; WQE_ERR_RESERVED.
+ * With attr->page_size, attr->ring is an array of pointers to pages that are aligned to 16 bytes.
+ *
+ * Return: 0; WQE_ERR_INVALID without a ring, a page or a record, or for an unknown mode;
+ * WQE_ERR_GEOMETRY; WQE_ERR_MISALIGNED; WQE_ERR_BAD_FLAGS; WQE_ERR_RANGE; WQE_ERR_RESERVED.
  */
 WQE_API int wqe_mlx5_cq_init(struct wqe_mlx5_cq *cq, const struct wqe_cq_attr *attr)
 {
@@ -76,7 +78,7 @@ WQE_API int wqe_mlx5_poll_many(struct wqe_mlx5_cq *cq, struct wqe_completion *do
 
 	if (wqe_mlx5_poll_prepare(&cq->core))
 		return wqe_mlx5_poll_each(cq, done, NULL, most);
-	cqe = wqe_cq_entry(&cq->core, cq->core.index);
+	cqe = wqe_cq_flat_entry(&cq->core, cq->core.index);
 	count = wqe_mlx5_poll_begin(&cq->core, most);
 	for (uint32_t left = count; left; left--, cqe = wqe_cq_next(&cq->core, cqe)) {
 		const int err = wqe_mlx5_take(&cq->core, cqe, done++);
@@ -133,7 +135,7 @@ WQE_API int wqe_mlx5_poll_retire(struct wqe_mlx5_cq *cq, struct wqe_mlx5_sq *sq,
 		taken = wqe_mlx5_retire_receives(core, count, &rq->core, results);
 	if (most > 1 && count && sq && !taken)
 		taken = wqe_mlx5_retire_sends(core, count, &sq->core, results);
-	for (const uint8_t *cqe = wqe_cq_entry(core, core->index + taken); taken < count;
+	for (const uint8_t *cqe = wqe_cq_flat_entry(core, core->index + taken); taken < count;
 	     taken++, cqe = wqe_cq_next(core, cqe)) {
 		const int err = wqe_mlx5_take_and_retire(core, cqe, sq, rq, srq, results + taken);
 

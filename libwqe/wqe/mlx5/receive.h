@@ -73,7 +73,9 @@ WQE_API int wqe_mlx5_recv_burst(struct wqe_mlx5_cq *cq, struct wqe_mlx5_rq *rq,
 	uint32_t row = 0, wanted;
 	int taken, err;
 
-	if ((!wqe_mlx5_poll_prepare(&cq->core) || wqe_mlx5_mode_allows_row(cq)) && !infos)
+	if ((!wqe_mlx5_poll_prepare(&cq->core) ||
+	     (wqe_mlx5_mode_allows_row(cq) && !cq->core.pages.list)) &&
+	    !infos)
 		row = wqe_mlx5_take_packet_row(&cq->core, &rq->core, packets, most);
 	if (WQE_LIKELY(row == most)) {
 		wqe_cq_give_back(&cq->core);

@@ -21,8 +21,10 @@ struct wqe_mlx5_srq;
  * A striding queue has slots of 32 bytes or more, and no signatures. Each of its receives is one
  * buffer that holds all the strides; a shorter one is refused with WQE_ERR_NO_SPACE.
  *
- * Return: 0; WQE_ERR_INVALID without a ring or a record, or for an unknown mode; WQE_ERR_GEOMETRY;
- *WQE_ERR_MISALIGNED; WQE_ERR_BAD_FLAGS; WQE_ERR_RANGE; WQE_ERR_RESERVED.
+ * With attr->page_size, attr->ring is an array of pointers to pages that are aligned to 16 bytes.
+ *
+ * Return: 0; WQE_ERR_INVALID without a ring, a page or a record, or for an unknown mode;
+ * WQE_ERR_GEOMETRY; WQE_ERR_MISALIGNED; WQE_ERR_BAD_FLAGS; WQE_ERR_RANGE; WQE_ERR_RESERVED.
  */
 WQE_API int wqe_mlx5_rq_init(struct wqe_mlx5_rq *rq, const struct wqe_rq_attr *attr)
 {
@@ -159,6 +161,9 @@ WQE_API int wqe_mlx5_rq_retire(struct wqe_mlx5_rq *rq, struct wqe_completion *do
  * It links all slots into the free list, so call it before the first receive is posted. The
  * SRQ holds one receive fewer than it has slots.
  *
+ * With WQE_QUEUE_CYCLIC the links never change: the slots are filled in the ring's order, and all
+ * of them can be. That suits an SRQ that was created as a cyclic one, and one created as a list.
+ *
  * Return: as wqe_mlx5_rq_init(); WQE_ERR_UNSUPPORTED for a striding mode.
  */
 WQE_API int wqe_mlx5_srq_init(struct wqe_mlx5_srq *srq, const struct wqe_rq_attr *attr)
@@ -167,7 +172,7 @@ WQE_API int wqe_mlx5_srq_init(struct wqe_mlx5_srq *srq, const struct wqe_rq_attr
 
 	if (err || wqe_is_striding(&attr->mode))
 		return err ? err : (int)WQE_ERR_UNSUPPORTED;
-	return wqe_srq_init(&srq->core, &srq->slots, attr);
+	return wqe_srq_init(&srq->core, &srq->slots, attr, WQE_QUEUE_CYCLIC);
 }
 
 /**
@@ -238,26 +243,31 @@ WQE_API int wqe_mlx5_post_srq_recv(struct wqe_mlx5_srq *srq, const struct wqe_wr
  * wqe_mlx5_srq_doorbell() - let the adapter use the receives posted to an SRQ so far
  * @srq: the SRQ.
  *
- * It stores the doorbell record; no register is involved.
+ * It stores the doorbell record; no register is involved. On a cyclic SRQ the record is one less
+ * than the count of receives, so expect the newest to be used only after another has followed it.
  */
 WQE_API void wqe_mlx5_srq_doorbell(struct wqe_mlx5_srq *srq)
 {
-	wqe_rq_doorbell(&srq->core);
+	wqe_srq_doorbell(&srq->core, &srq->slots);
 }
 
 /**
- * wqe_mlx5_srq_retire() - put the slot of a completed receive back on the free list
+ * wqe_mlx5_srq_retire() - free the slot of a completed receive of an SRQ
  * @srq: the SRQ.
  * @done: a completion as it was polled; it gets id, first and count.
  *
- * Sets done->id. An SRQ's receives may complete in any order.
+ * Sets done->id. An SRQ's receives may complete in any order. On a cyclic SRQ a slot is free only
+ * once all before it are. There an index below the depth is taken for a slot on any lap, as by
+ * wqe_mlx5_rq_retire().
  *
  * Return: 0, or WQE_ERR_BAD_COMPLETION if it names no outstanding receive of this SRQ; then
  * nothing has changed.
  */
 WQE_API int wqe_mlx5_srq_retire(struct wqe_mlx5_srq *srq, struct wqe_completion *done)
 {
-	return wqe_srq_retire(&srq->core, &srq->slots, done);
+	if (WQE_LIKELY(!wqe_srq_retire_usual(&srq->core, &srq->slots, done)))
+		return 0;
+	return wqe_mlx5_srq_retire_any(srq, done);
 }
 
 #endif

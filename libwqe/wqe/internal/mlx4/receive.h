@@ -156,7 +156,7 @@ WQE_INLINE uint32_t wqe_mlx4_take_packet_row(struct wqe_cq *cq, struct wqe_rq *r
 {
 	const uint32_t frame = wqe_bits32(WQE_MLX4_CQE_OPCODE, WQE_RECV_OPCODE_SEND) |
 			       wqe_bits32(WQE_MLX4_CQE_OWNER, wqe_cq_lap(cq, cq->index));
-	const uint8_t *cqe = wqe_cq_entry(cq, cq->index);
+	const uint8_t *cqe = wqe_cq_flat_entry(cq, cq->index);
 	const size_t step = cq->entry_size;
 	uint32_t count;
 
@@ -176,7 +176,7 @@ WQE_INLINE uint32_t wqe_mlx4_take_packet_row(struct wqe_cq *cq, struct wqe_rq *r
 WQE_INLINE int wqe_mlx4_take_packet(struct wqe_cq *cq, struct wqe_mlx4_rq *rq,
 				    struct wqe_packet *packet, struct wqe_packet_info *info)
 {
-	const uint8_t *cqe = wqe_cq_entry(cq, cq->index);
+	const uint8_t *cqe = wqe_cq_flat_entry(cq, cq->index);
 	struct wqe_completion done = WQE_ZEROED;
 
 	if (!wqe_mlx4_poll_begin(cq, 1))

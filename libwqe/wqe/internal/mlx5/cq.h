@@ -18,7 +18,7 @@ WQE_INLINE bool wqe_mlx5_poll_prepare(struct wqe_cq *cq)
 		return false;
 	if (cq->held)
 		wqe_cq_release(cq);
-	return cq->has_mode;
+	return cq->singly;
 }
 
 /* Starts a poll. Returns how many entries may be read, after the barrier that makes them whole. */
@@ -89,6 +89,20 @@ WQE_OUTLINE int wqe_mlx5_take_and_retire_any(struct wqe_cq *cq, const uint8_t *c
 	return err;
 }
 
+/* A plain receive on an SRQ that may be cyclic, or in pages. */
+WQE_OUTLINE int wqe_mlx5_take_from_any_srq(const uint8_t *cqe, struct wqe_mlx5_srq *srq,
+					   struct wqe_result *result)
+{
+	struct wqe_completion done = WQE_ZEROED;
+
+	wqe_mlx5_cqe_recv(cqe, &done);
+	done.flags = WQE_COMPLETION_RECV;
+	if (wqe_srq_retire(&srq->core, &srq->slots, &done))
+		return WQE_ERR_BAD_COMPLETION;
+	wqe_result_of(&done, result);
+	return 0;
+}
+
 /* The completion is a local here, so what the result leaves out is never read from the CQE. */
 WQE_INLINE int wqe_mlx5_take_and_retire(struct wqe_cq *cq, const uint8_t *cqe,
 					struct wqe_mlx5_sq *sq, struct wqe_mlx5_rq *rq,
@@ -103,12 +117,17 @@ WQE_INLINE int wqe_mlx5_take_and_retire(struct wqe_cq *cq, const uint8_t *cqe,
 	if ((rq || srq) && WQE_LIKELY(wqe_mlx5_cqe_is_plain_recv(cqe))) {
 		wqe_mlx5_cqe_recv(cqe, &done);
 		done.flags = WQE_COMPLETION_RECV;
-		return wqe_mlx5_retire_on(NULL, rq, srq, &done, result);
+		if (rq)
+			return wqe_mlx5_retire_on(NULL, rq, NULL, &done, result);
+		if (WQE_UNLIKELY(wqe_srq_retire_usual(&srq->core, &srq->slots, &done)))
+			return wqe_mlx5_take_from_any_srq(cqe, srq, result);
+		wqe_result_of(&done, result);
+		return 0;
 	}
 	return wqe_mlx5_take_and_retire_any(cq, cqe, sq, rq, srq, result);
 }
 
-/* The poll for a CQ in any mode. `infos` may be NULL. */
+/* The poll for a CQ in any mode, or in pages. `infos` may be NULL. */
 WQE_OUTLINE int wqe_mlx5_poll_each(struct wqe_mlx5_cq *cq, struct wqe_completion *done,
 				   struct wqe_packet_info *infos, uint32_t most)
 {
@@ -168,8 +187,8 @@ WQE_INLINE int wqe_mlx5_cq_purge_by(struct wqe_mlx5_cq *cq, bool by_user_index, 
 		by_user_index,	   srq ? &srq->core : NULL, srq ? &srq->slots : NULL
 	};
 
-	if (cq->session.mode.compression)
-		return wqe_mlx5_cq_purge_compressed(cq, &purge);
+	if (cq->core.singly)
+		return wqe_mlx5_cq_purge_any(cq, &purge);
 	return wqe_cq_purge(&cq->core, wqe_mlx5_cq_ready(&cq->core, cq->core.mask + 1), &purge);
 }
 

@@ -63,7 +63,7 @@ WQE_INLINE uint32_t wqe_mlx5_take_packet_row(struct wqe_cq *cq, struct wqe_rq *r
 					     struct wqe_packet *packets, uint32_t most)
 {
 	const uint8_t frame = wqe_mlx5_frame_byte(cq);
-	const uint8_t *cqe = wqe_cq_entry(cq, cq->index);
+	const uint8_t *cqe = wqe_cq_flat_entry(cq, cq->index);
 	const size_t step = cq->entry_size;
 	uint32_t count, last;
 
@@ -85,6 +85,8 @@ WQE_INLINE uint32_t wqe_mlx5_take_packet_row(struct wqe_cq *cq, struct wqe_rq *r
 WQE_INLINE uint32_t wqe_mlx5_take_any_row(struct wqe_mlx5_cq *cq, struct wqe_rq *rq,
 					  struct wqe_packet *packets, uint32_t most)
 {
+	if (WQE_UNLIKELY(cq->core.pages.list))
+		most = wqe_min(most, wqe_cq_enter_page(&cq->core));
 	if (wqe_mlx5_mode_allows_row(cq))
 		return wqe_mlx5_take_packet_row(&cq->core, rq, packets, most);
 	if (!rq->ids || rq->head == rq->tail || !wqe_strides_agree(&cq->session.mode, &rq->mode))

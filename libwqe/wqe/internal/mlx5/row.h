@@ -53,7 +53,7 @@ WQE_INLINE uint32_t wqe_mlx5_take_row(const struct wqe_cq *cq, uint32_t ready,
 	const size_t most = wqe_min(wqe_min(ready, cq->mask + 1 - (cq->index & cq->mask)),
 				    wqe_min(oldest->count, to_end));
 	const uint64_t *ids = oldest->ids + (oldest->number & oldest->mask);
-	const uint8_t *cqe = wqe_cq_entry(cq, cq->index);
+	const uint8_t *cqe = wqe_cq_flat_entry(cq, cq->index);
 	const size_t step = cq->entry_size;
 	size_t i = 0;
 

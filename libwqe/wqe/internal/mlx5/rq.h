@@ -99,19 +99,22 @@ WQE_COLD bool wqe_mlx5_rq_retire_out_of_order(struct wqe_rq *rq, uint32_t distan
 WQE_INLINE int wqe_mlx5_rq_retire_named(struct wqe_rq *rq, struct wqe_completion *done)
 {
 	const uint32_t tail = rq->tail;
-	uint32_t distance = (uint16_t)(done->wqe_index - tail);
+	uint32_t distance;
 
 	if (WQE_LIKELY(done->wqe_index == (uint16_t)tail) && WQE_LIKELY(!rq->early))
 		return wqe_rq_retire_oldest(rq, done);
 	if (wqe_is_striding(&rq->mode))
 		return wqe_mlx5_retire_strides(rq, done);
-	/* An index that is below the depth may name a slot, without the count of laps. */
-	if (done->wqe_index <= rq->mask)
-		distance &= rq->mask;
+	distance = wqe_rq_distance(rq, done->wqe_index);
 	if (!wqe_rq_may_own(rq, done) || !wqe_mlx5_rq_retire_out_of_order(rq, distance))
 		return WQE_ERR_BAD_COMPLETION;
-	wqe_rq_identify(rq, done, tail + distance, tail + distance);
+	wqe_rq_identify(rq, done, (tail + distance) & rq->mask, tail + distance);
 	return 0;
+}
+
+WQE_OUTLINE int wqe_mlx5_srq_retire_any(struct wqe_mlx5_srq *srq, struct wqe_completion *done)
+{
+	return wqe_srq_retire(&srq->core, &srq->slots, done);
 }
 
 #endif

@@ -44,8 +44,12 @@ WQE_INLINE uint8_t wqe_mlx5_cq_laps(const struct wqe_mlx5_cq *cq, uint32_t index
 /* Whether the adapter has written the consumer's entry. */
 WQE_INLINE bool wqe_mlx5_cq_has_entry(const struct wqe_mlx5_cq *cq, const uint8_t *cqe)
 {
+	const uint32_t owner =
+		wqe_bits32(WQE_MLX5_CQE_OWNER, wqe_cq_lap(&cq->core, cq->core.index));
+
 	if (!wqe_mlx5_cq_is_enhanced(cq))
-		return wqe_mlx5_cq_ready(&cq->core, 1);
+		return wqe_cqe_is_written(cqe, WQE_MLX5_CQE_OWNER, owner,
+					  wqe_bits32(WQE_MLX5_CQE_OPCODE, WQE_MLX5_CQE_INVALID));
 	return *(const volatile uint8_t *)(cqe + WQE_FIELD_OFFSET(WQE_MLX5_CQE_LAP)) ==
 	       wqe_mlx5_cq_laps(cq, cq->core.index);
 }
@@ -200,8 +204,9 @@ WQE_INLINE void wqe_mlx5_cq_rewrite(struct wqe_mlx5_cq *cq, uint32_t ready)
 	cq->core.index -= ready;
 }
 
-/* A session cannot lose one of its completions, so a purge first undoes all compression. */
-WQE_COLD int wqe_mlx5_cq_purge_compressed(struct wqe_mlx5_cq *cq, const struct wqe_purge *purge)
+/* For any CQ. A session cannot lose one of its completions, so this first undoes all compression.
+ */
+WQE_COLD int wqe_mlx5_cq_purge_any(struct wqe_mlx5_cq *cq, const struct wqe_purge *purge)
 {
 	const int ready = wqe_mlx5_cq_count(cq);
 	int removed;

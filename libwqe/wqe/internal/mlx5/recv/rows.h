@@ -45,7 +45,7 @@ WQE_OUTLINE uint32_t wqe_mlx5_take_striding_row(struct wqe_cq *cq, struct wqe_rq
 {
 	const struct wqe_recv_mode mode = rq->mode;
 	const uint64_t id = rq->ids[rq->tail & rq->mask];
-	const uint8_t *cqe = wqe_cq_entry(cq, cq->index);
+	const uint8_t *cqe = wqe_cq_flat_entry(cq, cq->index);
 	const size_t step = cq->entry_size;
 	const uint32_t ready = wqe_packet_row_ready(
 		cqe + WQE_FIELD_OFFSET(WQE_MLX5_CQE_OP_OWN), step,

@@ -116,7 +116,7 @@ WQE_INLINE int wqe_mlx5_retire_strides(struct wqe_rq *rq, struct wqe_completion 
 		rq->strides_used = 0;
 		return wqe_rq_retire_oldest(rq, done);
 	}
-	wqe_rq_identify(rq, done, rq->tail, rq->tail);
+	wqe_rq_identify(rq, done, rq->tail & rq->mask, rq->tail);
 	done->flags |= WQE_COMPLETION_MORE;
 	return 0;
 }

@@ -113,7 +113,7 @@ WQE_INLINE int wqe_mlx5_shared_check_attr(const struct wqe_sq_attr *sq, const st
 	if (!sq->ring || !sq->record != !!(options->flags & WQE_SHARED_NO_RECORD))
 		return WQE_ERR_INVALID;
 	if (sq->type == WQE_QP_RAW || sq->flags & (WQE_QUEUE_SIGNATURE | WQE_QUEUE_IPOIB) ||
-	    cq->has_mode)
+	    cq->singly)
 		return WQE_ERR_UNSUPPORTED;
 	if ((uintptr_t)options->proxy % sizeof(*options->proxy))
 		return WQE_ERR_MISALIGNED;

@@ -73,7 +73,7 @@ WQE_INLINE uint64_t wqe_mlx5_shared_read_cq(struct wqe_mlx5_shared *q, uint64_t 
 		return 0;
 	WQE_BARRIER_FROM_DEVICE();
 	for (; count && !failure; count--) {
-		const uint8_t *cqe = wqe_cq_entry(&q->cq, q->cq.index++);
+		const uint8_t *cqe = wqe_cq_flat_entry(&q->cq, q->cq.index++);
 
 		failure = wqe_mlx5_shared_take(q, cqe, wqe_mlx5_cqe_tail(cqe), done);
 	}
