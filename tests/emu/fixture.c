@@ -3,6 +3,7 @@
 #include "emu/fixture.h"
 
 #include <fcntl.h>
+#include <infiniband/mlx5dv.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -111,7 +112,16 @@ static void create_qp(struct end *end)
 		attr = (struct ibv_qp_init_attr_ex){ .qp_type = IBV_QPT_XRC_RECV,
 						     .comp_mask = IBV_QP_INIT_ATTR_XRCD,
 						     .xrcd = end->xrcd };
-	end->qp = ibv_create_qp_ex(end->context, &attr);
+	if (end->setup.mlx5_ops) {
+		struct mlx5dv_qp_init_attr dv = { .comp_mask =
+							  MLX5DV_QP_INIT_ATTR_MASK_SEND_OPS_FLAGS,
+						  .send_ops_flags = end->setup.mlx5_ops };
+
+		attr.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
+		end->qp = mlx5dv_create_qp(end->context, &attr, &dv);
+	} else {
+		end->qp = ibv_create_qp_ex(end->context, &attr);
+	}
 	REQUIRE(end->qp);
 }
 

@@ -26,6 +26,7 @@ struct setup {
 	struct ibv_qp_cap cap;
 	int cq_size;
 	uint32_t tso_header;
+	uint64_t mlx5_ops; /* enum mlx5dv_qp_create_send_ops_flags */
 	uint8_t timeout;
 	bool srq, signal_all, same_port, timestamps;
 	bool few_rnr_retries;

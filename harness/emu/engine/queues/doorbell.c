@@ -81,7 +81,7 @@ static void take_doorbell(struct emu_context *context, const struct emu_doorbell
 	struct emu_qp *qp = emu_find(EMU_QP, qpn, context), *meant = NULL;
 	bool known = can_be_rung(qp, context);
 
-	if (qp && qp->abilities.managed)
+	if (qp && qp->abilities.managed && qp->state != IBV_QPS_ERR)
 		return;
 	if (!qp ||
 	    (doorbell->exact && !(known && (ring_ops(qp)->has_new(qp) || is_repeat(qp, doorbell) ||

@@ -15,8 +15,9 @@ enum { COMPLETE_ON_FIRST_ERROR = 1, COMPLETE_ALWAYS, COMPLETE_WITH_EVENT };
 static int32_t posted(const struct emu_qp *qp)
 {
 	const struct emu_fetcher *fetcher = &qp->progress->fetcher;
-	uint32_t count =
-		qp->abilities.managed ? fetcher->enabled : emu_read_record(qp->send_record);
+	/* A flush takes all that is posted, enabled or not. */
+	bool managed = qp->abilities.managed && qp->state != IBV_QPS_ERR;
+	uint32_t count = managed ? fetcher->enabled : emu_read_record(qp->send_record);
 	uint16_t ahead = (uint16_t)(count - fetcher->fetched);
 
 	return ahead > UINT16_MAX - qp->sq.count / 2 ? (int16_t)ahead : ahead;
