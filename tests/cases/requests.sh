@@ -2,10 +2,11 @@
 # SPDX-License-Identifier: MIT
 # The WQEs that the stock provider built for copies, keys and tags, in requests.jsonl: from whole
 # calls, and each as a request of its own.
-replay=$PWD/tests/cases/replay
-recorded=$(readlink -f "${top_srcdir:?}/tests/cases/requests.jsonl")
 # shellcheck source=tests/cases/common.sh
-. "$top_srcdir/tests/cases/common.sh"
+. "${top_srcdir:?}/tests/cases/common.sh"
+
+replay=${top_builddir:?}/tests/cases/replay
+recorded=$top_srcdir/tests/cases/requests.jsonl
 
 "$replay" "$recorded" >vectors.jsonl 2>err || fail "libwqe differs from a recorded call"
 run 0 vectors vectors.jsonl

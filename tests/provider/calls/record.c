@@ -80,7 +80,7 @@ static void print_wqes(const json_t *call, const struct pair *p)
 			number_wqe(line, number, count);
 		json_object_set_new(
 			line, "index",
-			json_integer((json_int_t)(asked_number(call, "index") + block)));
+			json_integer((json_int_t)asked_number(call, "index") + (json_int_t)block));
 		json_object_set_new(line, "wqe", wqe_json(p, block));
 		if (++number == count && p->zero.next_fence >= 0)
 			json_object_set_new(line, "next_fence",

@@ -13,6 +13,7 @@ from .forms import BLOCK_SIZES, CRCS, REFUSALS, RIGHTS, T10DIF_FLAGS, forms_of
 ROOM = 52  # units for a layout and its BSFs, on the recorder's QP
 LONGEST_LIST = (1 << 31) - 1  # rdma-core 44 sums a list in an int
 GOLDEN_DRAWS = 5000
+MADE_FOR: list[list[str]] = [[], ["crypto"], *[["signature"], ["signature", "crypto"]] * 3]
 
 
 def bits(r: Random, count: int) -> str:
@@ -174,8 +175,7 @@ def any_call(r: Random) -> tuple[str, Object]:
         reason = r.choice(REFUSALS)
         return f"refused/{reason}", refusal(r, reason)
     if label == "configure":
-        made_for = r.choice(([], ["crypto"], *[["signature"], ["signature", "crypto"]] * 3))
-        return label, configure(r, made_for)
+        return label, configure(r, r.choice(MADE_FOR))
     return label, {"memcpy": copy, "tag": tag, "mr": register}[label](r)
 
 

@@ -96,7 +96,7 @@ def key_forms(asked: Object) -> Iterator[str]:
     if "signature" in asked:
         yield from signature_forms(asked["signature"])
         yield from named("signature", *modes(asked))
-        yield from named("crypto", "crypto" in earlier and "crypto" not in asked and "written again")
+        yield from named("crypto", "crypto" in earlier.keys() - asked.keys() and "written again")
     elif "signature" in earlier and "crypto" not in asked:
         errors = mkey["signature_errors"]
         kept = f"kept after {'odd' if errors % 2 else 'even'} errors" if errors else "kept"
