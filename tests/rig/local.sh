@@ -74,6 +74,7 @@ for op in wait send_enable configure_key update_key revoke_key set_psv tag_add t
 done >>own.jsonl
 on 0 '--family mlx5' --cases own.jsonl
 none out '(.name | startswith("no ")) != (.result != "passed")'
+# shellcheck disable=SC2016 # the variable is jq's
 some out '.name[3:] as $op | .reason // "" | startswith($op + " is not run: ")' 9
 some out '.name == "copy" and .bytes.result == "passed"'
 run 1 rig --emulate mlx4 --cases own.jsonl --out results --force --json

@@ -71,14 +71,14 @@ static const struct trial {
 	enum wqe_qp_type type;
 	enum wqe_op op;
 	bool srq, signature, stream;
+	bool untried;	      /* the device's word is enough */
+	bool beyond_emulator; /* which fails the trial, and says so itself */
 	unsigned int needs;
-	unsigned int offers; /* enum rig_offer */
-	bool untried;	     /* the device's word is enough */
-	bool beyond_emulator;
+	unsigned int offers;	/* enum rig_offer */
 	enum rig_ability after; /* it is not tried without this one, unless that is 0 */
+	unsigned int operand;	/* of `run` */
 	const char *(*ask)(const struct rig_setup *setup);
 	rig_trial_fn *run; /* for those that take more than one plain request */
-	unsigned int operand;
 } trials[RIG_ABILITIES] = {
 	[RIG_CAN_RECEIVE] = { "needs a responder whose sends arrive", WQE_QP_RC,
 			      .op = WQE_OP_RECV },
