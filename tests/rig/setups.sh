@@ -4,7 +4,8 @@
 # shellcheck source=tests/rig/common.sh
 . "${top_srcdir:?}/tests/rig/common.sh"
 
-few=(--only '*/gather-2' --only '*/length-4097' --only '*/tso/tcp4' --out results --force --json)
+# A copy sends nothing, and so would have no wire check.
+few=(--only '*/gather-2' --only '*[!y]/length-4097' --only '*/tso/tcp4' --out results --force --json)
 
 # on FAMILY STATUS [EMULATOR-OPTION...] -- RIG-OPTION...
 on() {

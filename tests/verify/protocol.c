@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cases/request.h"
 #include "support/suite.h"
 #include "verify/scene.h"
 #include "verify/traffic.h"
@@ -138,6 +139,18 @@ TEST(errors_that_send_little_or_nothing)
 	ck_assert_str_eq(scene.errors, "2 passed, 0 failed, 2 skipped\n");
 	scene_drop(1);
 	scene_assert_fails(1, "missing", "frame", false);
+}
+
+TEST_LOOP(mlx5s_own_requests_send_nothing, WQE_OP_COUNT - WQE_OP_WAIT)
+{
+	scene_add_line("{" RC ",'wr':{'op':'%s'},'wire':{}}",
+		       name_by_value(case_ops, WQE_OP_WAIT + _i)->text);
+	add_send(7, "success");
+	add_frame(WIRE_SEND_ONLY, 7, 0);
+	add_frame(WIRE_ACK, 7, 0);
+	ck_assert_int_eq(scene_verify(), 0);
+	ck_assert_ptr_nonnull(strstr(scene_verdict(1, "reason"), "sends no packet"));
+	ck_assert_str_eq(scene.errors, "1 passed, 0 failed, 1 skipped\n");
 }
 
 TEST(what_has_no_public_format_is_never_a_pass)
