@@ -186,9 +186,10 @@ TEST_LOOP(a_configuration_is_checked, CONFIGURATIONS)
 	psv = make_psv(driver.pair.near.pd, &signature.memory.psv);
 	signature.memory.psv += _i == NO_PSV;
 	config.key = _i == A_REGION ? driver.pair.near.mr->lkey : key->lkey;
-	REQUIRE(!wqe_mlx5_configure_key(&driver.five.sq, &config, 0, WQE_SIGNALED));
-	driver_ring(&driver);
-	driver_await(&driver, good ? WQE_STATUS_SUCCESS : WQE_STATUS_WINDOW_BIND);
+	driver_run(&driver,
+		   (struct wqe_wr){ .op = WQE_OP_CONFIGURE_KEY,
+				    .extra = &(struct wqe_extra){ .config = &config } },
+		   good ? WQE_STATUS_SUCCESS : WQE_STATUS_WINDOW_BIND);
 	REQUIRE(!mlx5dv_destroy_mkey(key) && !mlx5dv_devx_obj_destroy(psv));
 	driver_close(&driver);
 }

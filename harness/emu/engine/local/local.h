@@ -5,7 +5,7 @@
 
 #include "emu/engine/core/keys.h"
 
-/* local.c */
+/* table.c */
 
 bool emu_is_local(enum wqe_op op);
 
