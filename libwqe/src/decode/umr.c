@@ -2,7 +2,7 @@
 /* Tells the kinds of UMR apart, and divides what follows the context into segments. */
 #include "umr.h"
 
-#include "../../wqe/internal/mlx5/local/umr.h"
+#include "../../wqe/internal/mlx5/umr.h"
 
 /* rdma-core writes an invalidation as a type 2 bind of no bytes, to a key whose low byte is 0. */
 static enum umr_kind kind_of_freeing(const struct wqe_cursor *cursor, uint64_t mask)

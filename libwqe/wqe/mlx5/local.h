@@ -6,7 +6,7 @@
 #ifndef WQE_MLX5_LOCAL_H
 #define WQE_MLX5_LOCAL_H
 
-#include "../internal/mlx5/local/bsf.h"
+#include "../internal/mlx5/bsf.h"
 
 /**
  * wqe_mlx5_set_point() - write the segment that names a point in another queue

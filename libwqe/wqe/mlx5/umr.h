@@ -6,8 +6,8 @@
 #ifndef WQE_MLX5_UMR_H
 #define WQE_MLX5_UMR_H
 
-#include "../internal/mlx5/local/bsf.h"
-#include "../internal/mlx5/local/umr.h"
+#include "../internal/mlx5/bsf.h"
+#include "../internal/mlx5/umr.h"
 #include "../queue.h"
 
 #define WQE_MLX5_MAX_KLM_LENGTH 0x80000000U

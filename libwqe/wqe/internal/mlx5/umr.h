@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* The parts of a UMR WQE: its control segment, the context of the key, and the list of
  * translations. */
-#ifndef WQE_INTERNAL_MLX5_LOCAL_UMR_H
-#define WQE_INTERNAL_MLX5_LOCAL_UMR_H
+#ifndef WQE_INTERNAL_MLX5_UMR_H
+#define WQE_INTERNAL_MLX5_UMR_H
 
-#include "../../../mlx5/seg.h"
+#include "../../mlx5/seg.h"
 
 /* The UMR control segment and the key's context, in host-order words. */
 struct wqe_mlx5_umr {

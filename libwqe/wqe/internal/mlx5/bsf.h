@@ -3,10 +3,10 @@
  * The BSFs ("byte stream formats") that end a UMR, and tell the adapter what to do to a key's
  * blocks: first the one for signatures, then the one for encryption.
  */
-#ifndef WQE_INTERNAL_MLX5_LOCAL_BSF_H
-#define WQE_INTERNAL_MLX5_LOCAL_BSF_H
+#ifndef WQE_INTERNAL_MLX5_BSF_H
+#define WQE_INTERNAL_MLX5_BSF_H
 
-#include "../../../mlx5/seg.h"
+#include "../../mlx5/seg.h"
 
 #define WQE_MLX5_BLOCK_CODE_CASE(size, code) \
 	case size:                           \
