@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The "config" object of a request that configures a key, to and from JSON. */
-#include "cases/key_config.h"
+#include "cases/wr/key_config.h"
 
-#include "cases/storage.h"
-#include "cases/wr_keys.h"
+#include "cases/wr/keys.h"
+#include "cases/wr/storage.h"
 
 static const struct member config_numbers[] = {
 	OF(wqe_key_config, key, MEMBER_HEX),

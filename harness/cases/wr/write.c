@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Writes a work request as the "wr" object of a case. */
-#include "cases/operands.h"
-#include "cases/wr_keys.h"
+#include "cases/wr/keys.h"
+#include "cases/wr/operands.h"
 
 #define WITHOUT_PAYLOAD                                                                        \
 	(OP(LOCAL_INV) | OP(BIND_MW) | OP(REG_MR) | OP(NOP) | OP(WAIT) | OP(WAIT_TIME) |       \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The objects in "wr" that hold the operands of mlx5's own operations, to and from JSON. */
-#ifndef CASES_OPERANDS_H
-#define CASES_OPERANDS_H
+#ifndef CASES_WR_OPERANDS_H
+#define CASES_WR_OPERANDS_H
 
 #include "cases/request.h"
 

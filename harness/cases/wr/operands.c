@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The objects in "wr" that hold the operands of mlx5's own operations, to and from JSON. */
-#include "cases/operands.h"
+#include "cases/wr/operands.h"
 
-#include "cases/key_config.h"
-#include "cases/storage.h"
-#include "cases/wr_keys.h"
+#include "cases/wr/key_config.h"
+#include "cases/wr/keys.h"
+#include "cases/wr/storage.h"
 
 #define EXTRA(part, name, ...) MEMBER(#name, struct wqe_extra, part.name, __VA_ARGS__)
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The memory that a request points to, if it was read from JSON. */
-#ifndef CASES_STORAGE_H
-#define CASES_STORAGE_H
+#ifndef CASES_WR_STORAGE_H
+#define CASES_WR_STORAGE_H
 
 #include "cases/request.h"
 

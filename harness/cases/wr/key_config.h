@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The "config" object of a request that configures a key, to and from JSON. */
-#ifndef CASES_KEY_CONFIG_H
-#define CASES_KEY_CONFIG_H
+#ifndef CASES_WR_KEY_CONFIG_H
+#define CASES_WR_KEY_CONFIG_H
 
 #include "cases/request.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The keys of the "wr" object, stated once for wr_read.c and wr_write.c. */
+/* The keys of the "wr" object, stated once for read.c and write.c. */
 #ifndef CASES_WR_KEYS_H
 #define CASES_WR_KEYS_H
 

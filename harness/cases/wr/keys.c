@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The keys of the "wr" object, stated once for wr_read.c and wr_write.c. */
-#include "cases/wr_keys.h"
+/* The keys of the "wr" object, stated once for read.c and write.c. */
+#include "cases/wr/keys.h"
 
 const struct name case_ops[] = {
 	{ "send", WQE_OP_SEND },

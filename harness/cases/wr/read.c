@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "cases/operands.h"
-#include "cases/storage.h"
-#include "cases/wr_keys.h"
+#include "cases/wr/keys.h"
+#include "cases/wr/operands.h"
+#include "cases/wr/storage.h"
 
 #define MAX_HEAD 256 /* bytes of a frame's start that are kept; no family reads as many */
 

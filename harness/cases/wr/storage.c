@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The memory that a request points to, if it was read from JSON. */
-#include "cases/storage.h"
+#include "cases/wr/storage.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
