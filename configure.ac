@@ -25,7 +25,7 @@ AC_ARG_ENABLE([werror],
 WQE_WARNINGS
 
 AS_IF([test "$enable_harness" = yes], [
-	WQE_REQUIRE([VERBS], [libibverbs libmlx4 libmlx5], [libibverbs-dev])
+	WQE_REQUIRE([VERBS], [libibverbs libmlx4 libmlx5 >= 1.21], [libibverbs-dev 37 or later])
 	WQE_REQUIRE([PCAP], [libpcap], [libpcap-dev])
 	WQE_REQUIRE([JANSSON], [jansson], [libjansson-dev])
 	WQE_REQUIRE([ZLIB], [zlib], [zlib1g-dev])

@@ -7,6 +7,10 @@
 run 0 vectors
 [ "$(cat out)" = "$(cat "$vectors"/*.jsonl | wc -l) passed, 0 failed, 0 skipped" ] || fail "count"
 
+# Release 0.1's derived vectors. They also hold the stamps and doorbells on which Linux has no say.
+run 0 vectors "$top_srcdir/tests/cases/derived-0.1.jsonl.gz"
+holds out "195 passed, 0 failed, 0 skipped"
+
 # spoilt NAME FILTER MESSAGE
 spoilt() {
 	vector "$1" "$2" >one.jsonl
