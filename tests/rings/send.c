@@ -227,10 +227,14 @@ TEST_LOOP(bursts_of_frames_give_the_same_bytes, 4 * GEOMETRIES)
 TEST_LOOP(a_sequence_gives_the_same_bytes, GEOMETRIES)
 {
 	const struct twins t = twins_open(kinds[0], &geometries[_i], 0);
-	struct request invalidate, bind, nop;
-	const struct wqe_wr wrs[] = { *request_plain(&invalidate, t.flat, WQE_OP_LOCAL_INV),
-				      *request_plain(&bind, t.flat, WQE_OP_BIND_MW),
-				      *request_plain(&nop, t.flat, WQE_OP_NOP) };
+	struct request r;
+	const struct wqe_wr wrs[] = {
+		{ .op = WQE_OP_LOCAL_INV, .id = 1, .invalidate_rkey = 0x1234 },
+		{ .op = WQE_OP_BIND_MW,
+		  .id = 2,
+		  .bind = request_plain(&r, t.flat, WQE_OP_BIND_MW)->bind },
+		{ .op = WQE_OP_NOP, .id = 3 },
+	};
 
 	for (uint32_t round = 0; round < 100; round++) {
 		const uint32_t start = wqe_mlx5_sq_index(&t.flat->sq.mlx5), count = 2 + round % 2;
