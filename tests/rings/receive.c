@@ -210,10 +210,12 @@ TEST_LOOP(every_poll_and_the_purge_give_the_same, 3 * 2 * 2 * 3)
 					    .log_strides = striding ? 5 : 0 };
 	struct port *flat = port_new(WQE_MLX5, mode, doubled),
 		    *paged = port_new(WQE_MLX5, mode, doubled);
-	const struct scatter *cq = move_cq_to_pages(&paged->cq_attr, page_sizes[_i / 12]);
+	struct scatter *cq = move_cq_to_pages(&paged->cq_attr, page_sizes[_i / 12]);
 	const struct scatter *rq = move_rq_to_pages(&paged->rq_attr, page_sizes[_i / 12]);
 	struct polled *got = test_alloc(2 * sizeof(*got));
 
+	if (cq->page_size == 1024)
+		scatter_guard(cq);
 	port_start(flat, 0U - 1001);
 	port_start(paged, 0U - 1001);
 	port_fill(flat);

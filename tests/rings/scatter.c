@@ -3,6 +3,9 @@
 
 #include "rings/scatter.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 enum { GAP = 128 };
 
 struct scatter *scatter_new(uint32_t ring_size, uint32_t page_size, uint32_t offset)
@@ -27,6 +30,20 @@ struct scatter *scatter_new(uint32_t ring_size, uint32_t page_size, uint32_t off
 	return s;
 }
 
+void scatter_guard(struct scatter *s)
+{
+	const size_t size = sysconf(_SC_PAGESIZE);
+	uint8_t *at =
+		mmap(NULL, 2 * size * s->page_count, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	REQUIRE(at != MAP_FAILED && s->page_size <= size);
+	for (uint32_t i = 0; i < s->page_count; i++, at += 2 * size) {
+		REQUIRE(!mprotect(at, size, PROT_READ | PROT_WRITE));
+		s->pages[i] = memcpy(at + size - s->page_size, s->pages[i], s->page_size);
+	}
+	s->memory = NULL;
+}
+
 uint8_t *scatter_at(const struct scatter *s, uint32_t byte)
 {
 	const uint32_t at = s->offset + byte % s->ring_size;
@@ -44,6 +61,10 @@ void scatter_compare(const struct scatter *s, const void *flat)
 {
 	uint8_t expected[s->size];
 
+	for (uint32_t at = 0; at < s->ring_size; at += 16)
+		REQUIRE(memcmp(scatter_at(s, at), (const uint8_t *)flat + at, 16) == 0);
+	if (!s->memory)
+		return;
 	memset(expected, FILL, s->size);
 	for (uint32_t at = 0; at < s->ring_size; at += 16)
 		memcpy(expected + (scatter_at(s, at) - s->memory), (const uint8_t *)flat + at, 16);

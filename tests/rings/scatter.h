@@ -6,7 +6,7 @@
 #include "lib/fixture/queue.h"
 
 struct scatter {
-	uint8_t *memory; /* all of it, from a gap to a gap */
+	uint8_t *memory; /* all of it, from a gap to a gap; NULL once it is guarded */
 	size_t size;
 	void **pages;
 	uint32_t page_count;
@@ -17,6 +17,9 @@ struct scatter {
 
 /* Every byte is FILL. */
 struct scatter *scatter_new(uint32_t ring_size, uint32_t page_size, uint32_t offset);
+
+/* Moves each page to just before memory that cannot be read, so that a stray load faults too. */
+void scatter_guard(struct scatter *s);
 
 uint8_t *scatter_at(const struct scatter *s, uint32_t byte);
 

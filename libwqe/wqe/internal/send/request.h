@@ -134,7 +134,7 @@ WQE_INLINE int wqe_read_local(const struct wqe_sq *sq, const struct wqe_wr *wr,
 		return WQE_ERR_TOO_MANY_SGE;
 	if ((m->num_sge && !m->sg) || (has_extra && !wr->extra))
 		return WQE_ERR_INVALID;
-	m->extra = has_extra ? wr->extra : NULL;
+	m->extra = wr->extra;
 	m->length = m->num_sge ? m->sg->length : 0;
 	m->imm = m->op == WQE_OP_DUMP ? wr->imm : 0;
 	return m->transport == WQE_TRANSPORT_XRC && m->srqn > WQE_MAX_QPN ? WQE_ERR_RANGE : 0;
