@@ -317,6 +317,16 @@ TEST(a_bad_list_of_pages_is_refused)
 	ck_assert_int_eq(queue_init(q), 0);
 }
 
+TEST(pages_beside_a_ring_are_ignored_as_in_release_0_1)
+{
+	struct queue *q = queue_open(WQE_MLX5, WQE_QP_RC);
+
+	q->attr.pages = (void *[]){ NULL };
+	queue_start(q, 0);
+	ck_assert_int_eq(queue_post(q, &(struct wqe_wr){ .op = WQE_OP_SEND }), 0);
+	ASSERT_HEX(q->attr.ring, "0000000a 12340801");
+}
+
 TEST(an_mlx4_ring_cannot_start_within_a_page)
 {
 	struct queue *q = queue_new(&(struct setup){

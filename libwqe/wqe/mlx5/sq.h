@@ -17,11 +17,10 @@ struct wqe_mlx5_sq;
  * It sets the doorbell record to attr->index and leaves the ring as it is. The caller
  * serialises all calls on one queue.
  *
- * A ring in separate pages is given as attr->pages, with a NULL attr->ring. It starts
- * attr->page_offset bytes into the first page, which is a multiple of 64 below attr->page_size.
+ * Without attr->ring, the ring is in attr->pages. It starts attr->page_offset bytes into the first
+ * page, which is a multiple of 64 below attr->page_size.
  *
- * Return: 0; WQE_ERR_INVALID without a record, a register or a page, or unless there is either a
- * ring or a list of pages; WQE_ERR_MISALIGNED;
+ * Return: 0; WQE_ERR_INVALID without a ring, a page, a record or a register; WQE_ERR_MISALIGNED;
  * WQE_ERR_GEOMETRY; WQE_ERR_RANGE; WQE_ERR_BAD_FLAGS for a flag of mlx4's, or for WQE_QUEUE_IPOIB
  * on a QP that is not UD on InfiniBand; WQE_ERR_RESERVED.
  */
@@ -34,14 +33,14 @@ WQE_API int wqe_mlx5_sq_init(struct wqe_mlx5_sq *sq, const struct wqe_sq_attr *a
 
 	if (err)
 		return err;
-	if (!attr->ring == !attr->pages || !attr->record || attr->reg_fence > WQE_REG_FENCE_NONE)
+	if ((attr->ring ? attr->page_offset : !attr->pages) || !attr->record || attr->reg_fence > WQE_REG_FENCE_NONE)
 		return WQE_ERR_INVALID;
 	if (attr->stride && attr->stride != WQE_BLOCK)
 		return WQE_ERR_GEOMETRY;
 	if (attr->inline_header && (attr->inline_header < WQE_ETH_HEADER_SIZE ||
 				    attr->inline_header > WQE_MLX5_MAX_INLINE_HEADER))
 		return WQE_ERR_RANGE;
-	err = wqe_sq_check_pages(attr, WQE_BLOCK);
+	err = attr->ring ? 0 : wqe_sq_check_pages(attr, WQE_BLOCK);
 	if (err)
 		return err;
 
@@ -50,6 +49,8 @@ WQE_API int wqe_mlx5_sq_init(struct wqe_mlx5_sq *sq, const struct wqe_sq_attr *a
 	shape.max_wqe_size = attr->depth * WQE_BLOCK;
 	WQE_MEMSET(sq, 0, sizeof(*sq));
 	wqe_sq_setup(&sq->core, attr, &shape);
+	if (attr->ring)
+		sq->core.pages.list = NULL;
 	sq->qpn_bits = wqe_mlx5_qpn_bits(attr->qpn);
 	sq->record = attr->record;
 	sq->inline_header = attr->inline_header;
