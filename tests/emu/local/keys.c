@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Indirect keys, which the stock provider makes, configures and uses. */
+/* Indirect keys, which the stock provider makes, and as a rule configures and uses. */
 #include <string.h>
+#include <wqe/mlx5/layout.h>
 
 #include "emu/local/local.h"
 
@@ -256,6 +257,46 @@ TEST_LOOP(an_interleaved_layout_needs_one_more_entry, 2)
 	stock_end(&pair.near, _i ? IBV_WC_MW_BIND_ERR : IBV_WC_SUCCESS);
 	REQUIRE(!mlx5dv_destroy_mkey(key));
 	pair_close(&pair);
+}
+
+/* A registration gives a start address. Of configurations, only Linux's form takes it back to 0. */
+TEST_LOOP(a_key_can_start_elsewhere, 2)
+{
+	enum { START = 0x5000, MASK = WQE_MLX5_MASK_START | WQE_MLX5_MASK_BSF };
+	struct wqe_sge part;
+	struct wqe_reg reg = { .addr = START,
+			       .length = 64,
+			       .access = WQE_ACCESS_REMOTE_READ,
+			       .translation = WQE_TRANSLATION_KLM,
+			       .count = 1,
+			       .klms = &part };
+	struct wqe_key_config config = { .flags = WQE_CONFIG_ACCESS,
+					 .access = WQE_ACCESS_REMOTE_READ,
+					 .list = &part,
+					 .count = 1 };
+	const struct wqe_extra extra = { .config = &config };
+	struct mlx5dv_mkey *key;
+	struct driver driver;
+	uint8_t *umr;
+
+	local_open(&driver, &(struct setup){ 0 });
+	key = make_key(driver.pair.near.pd, 0, 1);
+	reg.key = config.key = key->lkey;
+	part = driver_entry(&driver, 100, 64);
+	driver_post(&driver, &(struct wqe_wr){ .op = WQE_OP_REG_MR, .reg = &reg });
+	driver_post(&driver, &(struct wqe_wr){ .op = WQE_OP_CONFIGURE_KEY,
+					       .flags = WQE_SIGNALED,
+					       .extra = &extra });
+	umr = (uint8_t *)driver.attr.ring + wqe_mlx5_reg_size(&reg) + WQE_UNIT;
+	if (_i)
+		wqe_set(umr, WQE_MLX5_UMR_MASK, wqe_get(umr, WQE_MLX5_UMR_MASK) | MASK);
+	driver_ring(&driver);
+	driver_await(&driver, WQE_STATUS_SUCCESS);
+	reach(&driver.pair.far, IBV_WR_RDMA_READ, (struct ibv_sge){ _i ? 0 : START, 64, key->rkey },
+	      IBV_WC_SUCCESS);
+	ck_assert_mem_eq(driver.pair.far.buffer, driver.pair.near.buffer + 100, 64);
+	REQUIRE(!mlx5dv_destroy_mkey(key));
+	driver_close(&driver);
 }
 
 /* Each is CREATE_MKEY as the provider sends it, but for one byte of the context. */

@@ -109,10 +109,9 @@ uint8_t emu_configure_key(struct emu_qp *qp, const struct emu_work *work)
 	if (signature || config->crypto || config->flags & WQE_CONFIG_NO_BLOCKS)
 		key->has_signature =
 			signature && (signature->memory.guard || signature->wire.guard);
-	/* Linux's form names a start address, which no struct wqe_key_config has. */
+	/* Linux's form names a start address, and the decoder takes no other than 0. */
 	if (wqe_get(work->bytes + WQE_UNIT, WQE_MLX5_UMR_MASK) & WQE_MLX5_MASK_START)
-		key->start = wqe_get(work->bytes + WQE_MLX5_UMR_SIZE - WQE_MLX5_MKEY_SIZE,
-				     WQE_MLX5_MKEY_START);
+		key->start = 0;
 	key->key = config->key;
 	key->valid = true;
 	return 0;
