@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* mlx5 send queues in pages: against the model, and against the same queue in one piece. */
 
-#include <wqe/internal/verbs/deliver.h>
 #include <wqe/mlx5/shared.h>
+#include <wqe/verbs.h>
 
 #include "lib/fixture/completer.h"
 #include "lib/fixture/model.h"
@@ -277,11 +277,13 @@ TEST_LOOP(a_read_in_the_cqe_reaches_entries_in_any_page, GEOMETRIES)
 	for (size_t i = 0; i < 9; i++)
 		r.sg[i] = (struct wqe_sge){ (uintptr_t)&buffers[3 * i], 3, 7 };
 	for (uint32_t i = 0; i < m->q->attr.depth; i++) {
-		const uint16_t index = (uint16_t)m->head;
+		struct wqe_completion done = { .wqe_index = (uint16_t)m->head,
+					       .payload = payload,
+					       .payload_length = sizeof(payload) };
 
 		random_fill(&seed, payload, sizeof(payload));
 		REQUIRE(!model_post(m, &r.wr));
-		REQUIRE(!wqe_deliver(&m->q->sq.mlx5, NULL, index, payload, sizeof(payload), 0x100));
+		REQUIRE(!wqe_mlx5_deliver(NULL, &m->q->sq.mlx5, NULL, NULL, &done));
 		REQUIRE(memcmp(buffers, payload, sizeof(payload)) == 0);
 		model_complete(m, 1);
 	}
