@@ -213,15 +213,15 @@ roce_off() {
 	holds err "enable_roce"
 }
 
-joined_segments() {
-	[ -x "${top_builddir:?}/tests/rig/check-joined" ] || return 77
-	run 0 emu --card cx5 -- "$top_builddir/tests/rig/check-joined"
+tests_in_c() {
+	[ -x "${top_builddir:?}/tests/rig/check-on-card" ] || return 77
+	run 0 emu --card cx5 --with wait-on-time -- "$top_builddir/tests/rig/check-on-card"
 }
 
 [ $# -gt 0 ] || set -- credit_acks empty_reads datagrams_as_v1 no_insertion \
 	address_on_vlan_and_parent grh_at_one_end cqe_strides masked_atomics windows device_differs \
 	refused_registration refused_before_posting \
-	reused_qpns other_port sniffer_shape sniffer_gaps roce_off joined_segments
+	reused_qpns other_port sniffer_shape sniffer_gaps roce_off tests_in_c
 for test; do
 	echo "$test"
 	$test

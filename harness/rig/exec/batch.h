@@ -16,6 +16,8 @@ struct rig_leg_run {
 	uint64_t adapter_ns;
 	/* A request that was to be refused ran out of retries: the refusal may have been lost. */
 	bool lost_refusal;
+	/* A wait was posted after its time, so a card that ignored it would have passed too. */
+	bool late_wait;
 
 	/* Private */
 	bool unposted;			      /* a batch was refused */

@@ -12,8 +12,7 @@
 #include "util/time.h"
 #include "util/wait.h"
 
-/* A responder that has refused a request is in error, and will not say so twice. */
-#define TRIES_FOR_A_REFUSAL 4
+#define TRIES 4
 #define COUNTER_PERIOD 0x10000
 
 const char *rig_reason_to_skip(const struct rig_setup *setup, const struct rig_case *c)
@@ -148,11 +147,17 @@ static int try_leg(struct rig_leg_run *run, struct diag *diag)
 	return err;
 }
 
+/* A responder that has refused a request is in error, and will not say so twice. */
+static bool is_worth_repeating(const struct rig_leg_run *run)
+{
+	return run->lost_refusal || (run->late_wait && !rig_leg_failed(run->result, RIG_BYTES));
+}
+
 static void run_leg(struct rig_setup *setup, enum rig_leg_id leg_id, const struct rig_case *c,
 		    const char *corrupt, struct rig_result *result)
 {
 	struct rig_leg_run run;
-	int tries = TRIES_FOR_A_REFUSAL;
+	int tries = TRIES;
 	struct diag diag;
 
 	do {
@@ -168,7 +173,7 @@ static void run_leg(struct rig_setup *setup, enum rig_leg_id leg_id, const struc
 		}
 		if (try_leg(&run, &diag))
 			rig_result_skip(result, diag.text);
-	} while (run.lost_refusal && --tries && !wait_interrupted());
+	} while (is_worth_repeating(&run) && --tries && !wait_interrupted());
 	if (leg_id == RIG_VERBS)
 		result->vectors_end = rig_journal_mark(&setup->journal);
 	result->adapter_ns = run.adapter_ns;

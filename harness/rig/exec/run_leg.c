@@ -104,6 +104,13 @@ static int next_completion(const struct rig_leg_run *run, size_t index, struct w
 	return diag_set(diag, "request %zu did not complete within %u ms", index, timeout_ms);
 }
 
+static bool is_past_wait(const struct rig_leg_run *run)
+{
+	uint64_t due = run->setup->model.not_before, now;
+
+	return due && !wqe_clock_read(&run->leg->driver->clock.counter, &now) && now >= due;
+}
+
 static int check_wait(const struct rig_leg_run *run, struct diag *diag)
 {
 	struct wqe_clock *clock = &run->leg->driver->clock;
@@ -192,6 +199,7 @@ static int run_batches(struct rig_leg_run *run, struct diag *diag)
 		run->unposted = rig_batch_post(run, diag);
 		if (run->unposted)
 			return -1;
+		run->late_wait |= is_past_wait(run);
 		if (rig_case_receives(c))
 			err = send_messages(run, diag);
 		if (!err)
@@ -346,6 +354,9 @@ int rig_run_leg(struct rig_leg_run *run, struct diag *diag)
 		rig_uncheck(&run->result->checks[RIG_MEMORY], "a request was not posted");
 	else if (check_effects(run, !err, diag))
 		judge(run, RIG_MEMORY, -1, diag);
+	if (run->late_wait)
+		rig_uncheck(&run->result->checks[RIG_COMPLETION],
+			    "the wait's time had passed before the rig could post it");
 	rig_capture_drain(&setup->capture);
 	return 0;
 }
