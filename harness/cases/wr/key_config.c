@@ -157,6 +157,8 @@ const struct wqe_key_config *key_config_read(struct object *o, struct case_wr *r
 					  sizeof(*config->interleaved), &config->count);
 	if (config->list && config->interleaved)
 		object_fail(o, "interleaved", "give either this or \"list\"");
+	if (config->list && config->rounds)
+		object_fail(o, "rounds", "this goes with \"interleaved\", not with \"list\"");
 	config->signature = read_signature(o, request);
 	config->crypto = read_crypto(o, request);
 	return config;

@@ -64,6 +64,22 @@ static const struct name update_flags[] = {
 	{ 0 },
 };
 
+static void refuse_key(struct object *o, const char *key, enum wqe_op op)
+{
+	if (object_get(o, key))
+		object_fail(o, key, "the op \"%s\" does not take this",
+			    name_by_value(case_ops, op)->text);
+}
+
+/* A number that only another operation has would be lost without a word. */
+static void read_numbers(struct object *o, const struct member *numbers, void *base, enum wqe_op op)
+{
+	members_read(o, numbers, base);
+	for (const struct member *m = numbers; m->key; m++)
+		if (m->uses && !(m->uses & 1U << op))
+			refuse_key(o, m->key, op);
+}
+
 static void read_config(struct object *o, struct case_wr *request, struct wqe_extra *extra)
 {
 	extra->config = key_config_read(o, request);
@@ -81,7 +97,11 @@ static void read_update(struct object *o, struct case_wr *request, struct wqe_ex
 
 	if (!update)
 		return;
-	members_read(o, update_numbers, update);
+	read_numbers(o, update_numbers, update, request->wr.op);
+	if (request->wr.op == WQE_OP_REVOKE_KEY) {
+		refuse_key(o, "flags", WQE_OP_REVOKE_KEY);
+		refuse_key(o, "access", WQE_OP_REVOKE_KEY);
+	}
 	update->flags = object_flags(o, "flags", update_flags);
 	update->access = object_flags(o, "access", wr_access);
 	extra->update = update;
@@ -160,7 +180,7 @@ void operands_read(struct object *wr, struct case_wr *request, struct wqe_extra 
 		return;
 	/* An absent object reads as an empty one. */
 	object_child(wr, own->key, &o);
-	members_read(&o, own->numbers, extra);
+	read_numbers(&o, own->numbers, extra, request->wr.op);
 	if (own->read)
 		own->read(&o, request, extra);
 	object_close(&o);
