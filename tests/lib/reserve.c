@@ -56,6 +56,21 @@ TEST(an_mlx5_wqe_from_segments_wraps_and_is_signed_and_fenced)
 	}
 }
 
+/* Added to 0x04, the queue's signal would make 0x0c, which raises an event. */
+TEST(a_queue_that_signals_everything_raises_no_event_unasked)
+{
+	struct queue *q = queue_open(WQE_MLX5, WQE_QP_RC);
+
+	q->attr.flags = WQE_QUEUE_SIGNAL_ALL;
+	queue_start(q, 0);
+	for (uint32_t i = 0; i < 4; i++) {
+		const struct wqe_mlx5_ctrl ctrl = { .ds = 1, .fm_ce_se = 0x42 | i << 2 };
+
+		ck_assert(!commit(q, &ctrl));
+		ck_assert_uint_eq(queue_slot(q, i)[11], i < 3 ? 0x4a : 0x4e);
+	}
+}
+
 TEST(a_plain_fence_takes_a_pending_small_one_along)
 {
 	struct queue *q = queue_open(WQE_MLX5, WQE_QP_RC);

@@ -33,7 +33,8 @@ WQE_API int wqe_mlx5_sq_init(struct wqe_mlx5_sq *sq, const struct wqe_sq_attr *a
 
 	if (err)
 		return err;
-	if ((attr->ring ? attr->page_offset : !attr->pages) || !attr->record || attr->reg_fence > WQE_REG_FENCE_NONE)
+	if ((attr->ring ? attr->page_offset : !attr->pages) || !attr->record ||
+	    attr->reg_fence > WQE_REG_FENCE_NONE)
 		return WQE_ERR_INVALID;
 	if (attr->stride && attr->stride != WQE_BLOCK)
 		return WQE_ERR_GEOMETRY;
@@ -179,6 +180,9 @@ WQE_API int wqe_mlx5_commit(struct wqe_mlx5_sq *sq, const struct wqe_mlx5_ctrl *
 	    !wqe_fits(WQE_MLX5_CTRL_FM_CE_SE, ctrl->fm_ce_se) ||
 	    !wqe_fits(WQE_MLX5_CTRL_STREAM, ctrl->stream))
 		return WQE_ERR_RANGE;
+	/* The queue's signal replaces this mode: the two bits together would ask for an event. */
+	if (sq->core.signal && !(whole.fm_ce_se & WQE_MLX5_SIGNALED))
+		whole.fm_ce_se &= ~(uint32_t)WQE_MLX5_FIRST_ERROR;
 	wqe_sq_set_limit(&sq->core);
 	wqe.offset -= WQE_UNIT;
 	sq->last = wqe_mlx5_block(sq, sq->core.head);
