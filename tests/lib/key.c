@@ -122,6 +122,25 @@ TEST(the_helper_posts_all_three_requests_or_none)
 	ASSERT_REFUSED(queue_digest(q), wqe_mlx5_configure_key(sq, NULL, 7, 0), WQE_ERR_INVALID);
 }
 
+TEST(the_helper_counts_each_set_psv_as_a_request)
+{
+	struct queue *q = local_open(WQE_QP_RC, WQE_QUEUE_SIGNAL_ALL, 0);
+	struct wqe_mlx5_sq *sq = &q->sq.mlx5;
+	const struct wqe_key_config one = { SIGNATURE(.wire = SIDE(CRC32, 512, .psv = 2)) };
+	const struct wqe_key_config two = { SIGNATURE(.memory = SIDE(CRC32, 512, .psv = 1),
+						      .wire = SIDE(CRC32, 512, .psv = 2)) };
+
+	q->attr.max_wr = 2;
+	queue_start(q, 0);
+	ASSERT_REFUSED(queue_digest(q), wqe_mlx5_configure_key(sq, &two, 7, 0), WQE_ERR_GEOMETRY);
+	ASSERT_REFUSED(queue_digest(q), wqe_mlx5_configure_key(sq, &one, 7, WQE_CSUM),
+		       WQE_ERR_BAD_FLAGS);
+	ck_assert_int_eq(wqe_mlx5_configure_key(sq, &one, 7, WQE_FENCE | WQE_SIGNALED), 0);
+	ASSERT_HEX(queue_slot(q, 0), "00000025 1234080c 00000080");
+	ASSERT_HEX(queue_slot(q, 3), "00000320 12340802 00000088 00000000 00000002");
+	ASSERT_REFUSED(queue_digest(q), wqe_mlx5_configure_key(sq, &one, 7, 0), WQE_ERR_QUEUE_FULL);
+}
+
 TEST(revoking_and_updating_have_linuxs_bytes)
 {
 	struct queue *q = local_open(WQE_QP_RC, 0, 0);

@@ -20,7 +20,7 @@
  */
 WQE_API int wqe_mlx5_post_sequence(struct wqe_mlx5_sq *sq, const struct wqe_wr *wrs, uint32_t count)
 {
-	return count && !wrs ? WQE_ERR_INVALID : wqe_mlx5_post_locals(sq, wrs, count, false);
+	return count && !wrs ? WQE_ERR_INVALID : wqe_mlx5_post_locals(sq, wrs, count);
 }
 
 /**
@@ -39,26 +39,7 @@ WQE_API int wqe_mlx5_post_sequence(struct wqe_mlx5_sq *sq, const struct wqe_wr *
 WQE_API int wqe_mlx5_configure_key(struct wqe_mlx5_sq *sq, const struct wqe_key_config *config,
 				   uint64_t id, uint32_t flags)
 {
-	const struct wqe_signature *signature = config ? config->signature : NULL;
-	struct wqe_extra extras[3];
-	struct wqe_wr wrs[3];
-	uint32_t count = 1;
-
-	/* A request reads only its operation's member of these. */
-	extras[0].config = config;
-	if (signature && signature->memory.guard)
-		extras[count++].psv = wqe_mlx5_psv_of(&signature->memory);
-	if (signature && signature->wire.guard)
-		extras[count++].psv = wqe_mlx5_psv_of(&signature->wire);
-	WQE_MEMSET(wrs, 0, sizeof(wrs));
-	for (uint32_t i = 0; i < count; i++) {
-		wrs[i].op = i ? WQE_OP_SET_PSV : WQE_OP_CONFIGURE_KEY;
-		wrs[i].flags = flags & ~(uint32_t)(WQE_SIGNALED | WQE_RAISE_EVENT);
-		wrs[i].id = id;
-		wrs[i].extra = &extras[i];
-	}
-	wrs[count - 1].flags = flags;
-	return wqe_mlx5_post_locals(sq, wrs, count, count > 1);
+	return wqe_mlx5_post_key(sq, config, id, flags);
 }
 
 #endif

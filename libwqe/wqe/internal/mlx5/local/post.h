@@ -153,45 +153,86 @@ WQE_INLINE int wqe_mlx5_post_local(struct wqe_mlx5_sq *sq, const struct wqe_wr *
 	return err ? err : wqe_mlx5_write_local(sq, &plan);
 }
 
-/* Whether the queue would take all these requests now. */
-WQE_INLINE int wqe_mlx5_check_sequence(const struct wqe_mlx5_sq *sq, const struct wqe_wr *wrs,
-				       uint32_t count)
+/* Plans one request of a sequence, and adds its blocks to *blocks. */
+WQE_INLINE int wqe_mlx5_plan_member(const struct wqe_mlx5_sq *sq, const struct wqe_wr *wr,
+				    struct wqe_mlx5_local *plan, uint32_t *blocks)
 {
-	const struct wqe_sq *core = &sq->core;
-	struct wqe_mlx5_local plan;
-	uint32_t blocks = 0;
+	const int err =
+		wqe_op_sends(wr->op) ? WQE_ERR_BAD_OPCODE : wqe_mlx5_plan_local(sq, wr, plan);
 
-	if (count > core->max_wr)
-		return WQE_ERR_GEOMETRY;
-	for (uint32_t i = 0; i < count; i++) {
-		const int err = wqe_op_sends(wrs[i].op) ? WQE_ERR_BAD_OPCODE :
-							  wqe_mlx5_plan_local(sq, &wrs[i], &plan);
+	if (err)
+		return err;
+	*blocks += wqe_mlx5_blocks(plan->ctrl.ds * WQE_UNIT);
+	return plan->ctrl.ds * WQE_UNIT > sq->core.max_wqe_size ? WQE_ERR_WQE_TOO_LARGE : 0;
+}
 
-		if (err)
-			return err;
-		if (plan.ctrl.ds * WQE_UNIT > core->max_wqe_size)
-			return WQE_ERR_WQE_TOO_LARGE;
-		blocks += wqe_mlx5_blocks(plan.ctrl.ds * WQE_UNIT);
-	}
-	if (blocks > core->capacity)
+WQE_INLINE int wqe_mlx5_check_sequence_room(const struct wqe_sq *core, uint32_t count,
+					    uint32_t blocks)
+{
+	if (count > core->max_wr || blocks > core->capacity)
 		return WQE_ERR_GEOMETRY;
 	return count > wqe_sq_free_requests(core) || blocks > wqe_sq_free_slots(core) ?
 		       WQE_ERR_QUEUE_FULL :
 		       0;
 }
 
-/* With `quiet_first`, the first request has no CQE even on a queue that signals everything. */
-WQE_COLD int wqe_mlx5_post_locals(struct wqe_mlx5_sq *sq, const struct wqe_wr *wrs, uint32_t count,
-				  bool quiet_first)
+WQE_COLD int wqe_mlx5_post_locals(struct wqe_mlx5_sq *sq, const struct wqe_wr *wrs, uint32_t count)
 {
-	int err = wqe_mlx5_check_sequence(sq, wrs, count);
+	struct wqe_mlx5_local plan;
+	uint32_t blocks = 0;
+	int err = count > sq->core.max_wr ? WQE_ERR_GEOMETRY : 0;
 
-	for (uint32_t i = 0; !err && i < count; i++) {
-		struct wqe_mlx5_local plan;
+	for (uint32_t i = 0; !err && i < count; i++)
+		err = wqe_mlx5_plan_member(sq, &wrs[i], &plan, &blocks);
+	if (!err)
+		err = wqe_mlx5_check_sequence_room(&sq->core, count, blocks);
+	for (uint32_t i = 0; !err && i < count; i++)
+		err = wqe_mlx5_post_local(sq, &wrs[i]);
+	return err;
+}
 
-		err = wqe_mlx5_plan_local(sq, &wrs[i], &plan);
-		if (!err && !i && quiet_first)
-			plan.ctrl.fm_ce_se = wqe_mlx5_modes(wrs->flags);
+/*
+ * A key's UMR, and a SET_PSV of one block for each side that has a guard. The UMR's checks cover
+ * the others. One request is reused for all, since three would be too much for a kernel's stack.
+ */
+WQE_COLD int wqe_mlx5_post_key(struct wqe_mlx5_sq *sq, const struct wqe_key_config *config,
+			       uint64_t id, uint32_t flags)
+{
+	const struct wqe_signature *signature = config ? config->signature : NULL;
+	const uint32_t quiet = flags & ~(uint32_t)(WQE_SIGNALED | WQE_RAISE_EVENT);
+	const struct wqe_side *sides[2];
+	struct wqe_mlx5_local plan;
+	struct wqe_extra extra;
+	struct wqe_wr wr;
+	uint32_t psvs = 0, blocks = 0;
+	int err;
+
+	if (signature && signature->memory.guard)
+		sides[psvs++] = &signature->memory;
+	if (signature && signature->wire.guard)
+		sides[psvs++] = &signature->wire;
+	WQE_MEMSET(&extra, 0, sizeof(extra));
+	WQE_MEMSET(&wr, 0, sizeof(wr));
+	wr.op = WQE_OP_CONFIGURE_KEY;
+	wr.flags = flags;
+	wr.id = id;
+	wr.extra = &extra;
+	extra.config = config;
+	err = wqe_mlx5_plan_member(sq, &wr, &plan, &blocks);
+	if (!err)
+		err = wqe_mlx5_check_sequence_room(&sq->core, 1 + psvs, blocks + psvs);
+	if (err)
+		return err;
+
+	/* Before a SET_PSV the UMR has no CQE, even on a queue that signals everything. */
+	if (psvs)
+		plan.ctrl.fm_ce_se = wqe_mlx5_modes(quiet);
+	err = wqe_mlx5_write_local(sq, &plan);
+	wr.op = WQE_OP_SET_PSV;
+	for (uint32_t i = 0; !err && i < psvs; i++) {
+		wr.flags = i + 1 < psvs ? quiet : flags;
+		extra.psv = wqe_mlx5_psv_of(sides[i]);
+		err = wqe_mlx5_plan_local(sq, &wr, &plan);
 		if (!err)
 			err = wqe_mlx5_write_local(sq, &plan);
 	}
