@@ -60,6 +60,41 @@ WQE_HOST_API int wqe_any_poll(struct wqe_any_cq *cq, struct wqe_completion *done
 }
 
 /**
+ * wqe_any_poll_events() - poll a CQ whose QPs use keys with signatures
+ * @cq: an adopted CQ.
+ * @done: the caller's array, filled from its start.
+ * @events: the caller's array, which gets one event for each completion.
+ * @most: the length of both.
+ *
+ * As wqe_any_poll_many(), which cannot tell which key a signature error is of. A completion that
+ * wqe_mlx5_poll_events() gives with WQE_COMPLETION_OTHER is left as it is. On mlx4 every event is
+ * WQE_EVENT_NONE.
+ *
+ * Return: as wqe_any_poll_many().
+ */
+WQE_HOST_API int wqe_any_poll_events(struct wqe_any_cq *cq, struct wqe_completion *done,
+				     struct wqe_event *events, uint32_t most)
+{
+	int count;
+
+	if (cq->family != WQE_MLX5) {
+		count = wqe_any_poll_many(cq, done, most);
+		for (int i = 0; i < count; i++)
+			WQE_MEMSET(&events[i], 0, sizeof(*events));
+		return count;
+	}
+	count = wqe_mlx5_poll_events(&cq->mlx5, done, events, most);
+	for (int i = 0; i < count; i++) {
+		/* NOLINTNEXTLINE(clang-analyzer-core.*): the poll has filled in `count` of them */
+		if (done[i].flags & WQE_COMPLETION_OTHER || wqe_any_complete(cq, &done[i]))
+			continue;
+		done[i].flags |= WQE_COMPLETION_OTHER;
+		done[i].status = WQE_STATUS_GENERAL;
+	}
+	return count;
+}
+
+/**
  * wqe_any_qp_of() - find the QP that a completion is for
  * @cq: the CQ that it was polled from.
  * @done: the completion.

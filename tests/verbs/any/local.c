@@ -28,6 +28,42 @@ TEST(a_sequence_completes_or_is_refused)
 	close_all();
 }
 
+/* The emulator checks no signatures, so this writes the next CQE in its place. */
+static void forge_signature_error(uint32_t key)
+{
+	const struct wqe_cq *core = &cq.mlx5.core;
+	uint8_t *cqe = wqe_cq_entry(core, core->index);
+
+	memset(cqe, 0, WQE_MLX5_CQE_SIZE);
+	wqe_set(cqe, WQE_MLX5_SIG_CQE_KEY, key);
+	wqe_set(cqe, WQE_MLX5_CQE_QPN, ours.qp.verbs->qp_num);
+	wqe_set(cqe, WQE_MLX5_CQE_OPCODE, WQE_MLX5_CQE_SIG_ERR);
+	wqe_set(cqe, WQE_MLX5_CQE_OWNER, wqe_cq_lap(core, core->index));
+}
+
+TEST(the_poll_for_events_finishes_requests_and_names_a_failed_key)
+{
+	struct wqe_event event = { .kind = WQE_EVENT_TAG_DATA };
+	struct wqe_completion done;
+	uint32_t room;
+	int count;
+
+	start();
+	room = wqe_any_send_room(&ours.qp);
+	write_byte(&ours, 6);
+	for (int ms = 0; !(count = wqe_any_poll_events(&cq, &done, &event, 1)); ms++)
+		REQUIRE(ms < PATIENCE_MS && poll(NULL, 0, 1) <= 0);
+	ck_assert(count == 1 && !done.status && done.id == 6 && !event.kind);
+	ck_assert_uint_eq(wqe_any_send_room(&ours.qp), room);
+	if (is_mlx5()) {
+		forge_signature_error(0x4321);
+		ck_assert_int_eq(wqe_any_poll_events(&cq, &done, &event, 1), 1);
+		ck_assert(event.kind == WQE_EVENT_SIGNATURE_ERROR && event.signature.key == 0x4321);
+		ck_assert(done.flags == WQE_COMPLETION_OTHER && !done.count);
+	}
+	close_all();
+}
+
 static void send_through_a_key(void)
 {
 	struct mlx5dv_mkey_init_attr attr = { ours.end.pd, MLX5DV_MKEY_INIT_ATTR_FLAGS_INDIRECT,
