@@ -66,7 +66,7 @@ struct wqe_tag {
 	uint64_t mask;
 	uint32_t entry;	  /* add: the free entry after the one it fills. Remove: the entry */
 	uint32_t handled; /* a running count of the unexpected messages that software has seen */
-	bool has_handled;
+	bool has_handled; /* otherwise `handled` is not reported */
 };
 
 /*

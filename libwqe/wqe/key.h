@@ -91,8 +91,9 @@ enum wqe_config_flags {
 
 /*
  * For an indirect key, such as mlx5dv_create_mkey() makes. The key becomes valid, and what is not
- * given stays as it was. A key that was made for signatures and for encryption needs `signature`
- * beside `crypto`, if only one with no guards.
+ * given stays as it was, but `signature` and `crypto` are replaced together: a new signature alone
+ * ends the encryption. A key that was made for both needs `signature` beside `crypto`, if only one
+ * with no guards.
  */
 struct wqe_key_config {
 	uint32_t key;		   /* a new low byte here becomes the key's */
@@ -116,7 +117,7 @@ enum wqe_update_flags {
 	WQE_UPDATE_FREE = 1 << 2,   /* the key is free, and becomes valid; implies the two above */
 	WQE_UPDATE_MORE = 1 << 3,   /* pieces of the list follow, and the last changes the rest */
 
-	/* Rights that only some devices can change. Without its flag, a right stays as it was */
+	/* With ACCESS or FREE: rights that only some devices can change, and that otherwise stay */
 	WQE_UPDATE_ATOMIC = 1 << 4,
 	WQE_UPDATE_RELAXED_WRITE = 1 << 5,
 	WQE_UPDATE_RELAXED_READ = 1 << 6,

@@ -16,8 +16,8 @@
  * The adapter may execute it at once, and is sure to after wqe_mlx4_doorbell().
  *
  * It picks the request's shape and runs the same code as the typed posts. A request that the
- *compiler can see, such as a compound literal, costs about as little as they do; one that lies in
- *memory is posted out of line.
+ * compiler can see, such as a compound literal, costs about as little as they do; one that lies in
+ * memory is posted out of line.
  *
  * Return: 0, or an enum wqe_error that says what is wrong with the request; then no byte of the
  * ring or the queue has changed. WQE_ERR_QUEUE_FULL means that a retry can succeed.

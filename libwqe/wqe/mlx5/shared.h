@@ -40,7 +40,7 @@ WQE_API size_t wqe_mlx5_shared_size(uint32_t depth)
  *
  * Return: 0; WQE_ERR_NO_SPACE; WQE_ERR_UNSUPPORTED for a raw, IPoIB or signed QP, a compressed CQ,
  * or a ring in pages; WQE_ERR_INVALID unless there is either a record or WQE_SHARED_NO_RECORD; or
- *an error of wqe_mlx5_sq_init().
+ * an error of wqe_mlx5_sq_init().
  */
 WQE_API int wqe_mlx5_shared_init(struct wqe_mlx5_shared *q, size_t size,
 				 const struct wqe_sq_attr *sq, const struct wqe_mlx5_cq *cq,
