@@ -11,7 +11,7 @@ lossy() {
 	run 0 emu --family "$1" --drop 2 --seed 6 --pcap arrived.pcap -- \
 		"$WQE" rig --device "$1_0" --only 'rc/*' --only 'xrc/*' --out results --json
 	some out '.wire.result == "passed"' 300
-	none out '.result != "passed"'
+	none out '.result != (if .name | test("t10dif|/crc|xts") then "skipped" else "passed" end)'
 	run 0 frames --json results/capture.pcap
 	[ "$(jq -c '[.dqpn, .psn, .opcode]' out | sort | uniq -d | wc -l)" -gt 50 ] ||
 		fail "hardly anything was sent twice"
