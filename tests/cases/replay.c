@@ -111,11 +111,8 @@ static void print_vector(const json_t *line, uint32_t number, const struct outco
 	if (!number && replay.call.count > 1)
 		vector.qp.attr.flags &= ~WQE_QUEUE_SIGNAL_ALL;
 
-	json_t *json = vector_json(&vector, recorded);
-
-	if (jsonl_write(stdout, json))
+	if (jsonl_write(stdout, vector_json(&vector, recorded)))
 		err(EXIT_USAGE, "standard output");
-	json_decref(json);
 }
 
 static bool is_between_calls(void)
