@@ -19,11 +19,11 @@ nothing_skipped() {
 		skip "make check left out: $(sed -n 's/^SKIP: //p' "$1/test-suite.log" | xargs)"
 }
 
-# check_build CONFIGURE-ARGUMENT...: the whole test suite in a build of its own.
+# check_build TARGET CONFIGURE-ARGUMENT...: tests in a build of their own.
 check_build() {
 	cd "$SCRATCH"
-	"$top/configure" -q --enable-werror --disable-static --disable-dependency-tracking "$@"
-	make -s check
+	"$top/configure" -q --enable-werror --disable-static --disable-dependency-tracking "${@:2}"
+	make -s "$1"
 	nothing_skipped .
 }
 
