@@ -63,19 +63,20 @@ include harness/wire/Makemodule.am
 include harness/cases/Makemodule.am
 include harness/util/Makemodule.am
 include vectors/Makemodule.am
+# The tests start in this order, so the slowest come first.
+include tests/vm/Makemodule.am
+include tests/rig/Makemodule.am
+include tests/emu/Makemodule.am
 include tests/cases/Makemodule.am
 include tests/receive/Makemodule.am
 include tests/cross/Makemodule.am
 include tests/dump/Makemodule.am
 include tests/provider/Makemodule.am
 include tests/linux/Makemodule.am
-include tests/emu/Makemodule.am
 include tests/bench/Makemodule.am
 include tests/flows/Makemodule.am
 include tests/verify/Makemodule.am
 include tests/wire/Makemodule.am
-include tests/vm/Makemodule.am
-include tests/rig/Makemodule.am
 endif
 
 # After the harness, whose vector reader it uses if that is built.
