@@ -19,11 +19,12 @@ nothing_skipped() {
 		skip "make check left out: $(sed -n 's/^SKIP: //p' "$1/test-suite.log" | xargs)"
 }
 
-# check_build TARGET CONFIGURE-ARGUMENT...: tests in a build of their own.
+# check_build TARGET CONFIGURE-ARGUMENT...: tests in a build of their own. They wait for half of
+# their time, so it takes two at once to use one CPU.
 check_build() {
 	cd "$SCRATCH"
 	"$top/configure" -q --enable-werror --disable-static --disable-dependency-tracking "${@:2}"
-	make -s "$1"
+	make -s -j2 "$1"
 	nothing_skipped .
 }
 
