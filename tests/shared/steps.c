@@ -146,6 +146,11 @@ TEST(a_refusal_leaves_no_hole)
 		  WQE_ERR_MISALIGNED },
 		{ { .op = WQE_OP_SEND, .flags = WQE_CSUM }, WQE_ERR_NO_CSUM },
 		{ { .op = WQE_OP_SEND, .srqn = 1 }, WQE_ERR_BAD_ADDRESS },
+		{ { .op = WQE_OP_WRITE, .sg = &word, .num_sge = 1, .srqn = 1 },
+		  WQE_ERR_BAD_ADDRESS },
+		{ { .op = WQE_OP_READ, .sg = &word, .num_sge = 1, .flags = WQE_FIRST_ERROR },
+		  WQE_ERR_BAD_FLAGS },
+		{ { .op = WQE_OP_READ, .num_sge = 1 }, WQE_ERR_INVALID },
 		{ { .op = WQE_OP_NOP, .sg = &word, .num_sge = 1 }, WQE_ERR_TOO_MANY_SGE },
 		{ { .op = WQE_OP_LOCAL_INV }, WQE_ERR_BAD_OPCODE },
 		{ { .op = WQE_OP_SET_PSV }, WQE_ERR_BAD_OPCODE },
@@ -158,8 +163,10 @@ TEST(a_refusal_leaves_no_hole)
 
 	start(4, 0, 0);
 	me.wait = run_adapter;
-	for (size_t i = 0; i < COUNT_OF(refused); i++)
+	for (size_t i = 0; i < COUNT_OF(refused); i++) {
 		ASSERT_RESULT(wqe_mlx5_shared_post(q, &me, &refused[i].wr), refused[i].err);
+		ASSERT_RESULT(wqe_mlx5_shared_post_many(q, &me, &refused[i].wr, 1), refused[i].err);
+	}
 	ck_assert_mem_eq(memory.ring, untouched, sizeof(untouched));
 	ASSERT_RESULT(wqe_mlx5_shared_drain(q, &me), 0);
 	ck_assert_uint_eq(me.ticket, 1);
@@ -191,6 +198,35 @@ TEST(many_requests_are_posted_whole_or_not_at_all)
 	}
 	ASSERT_RESULT(wqe_mlx5_shared_drain(q, &me), 0);
 	REQUIRE(!adapter.fault && adapter.arrived[0] == 450);
+}
+
+TEST_LOOP(many_writes_and_reads_are_those_of_a_single_producer, 3)
+{
+	static const enum wqe_qp_type types[] = { WQE_QP_RC, WQE_QP_XRC, WQE_QP_UC };
+	const struct wqe_sge word = { 0x1000, 8, 7 }, empty = { 0x1000, 0, 7 };
+	const struct wqe_piece text = { "some text", 9 };
+	const struct wqe_wr wrs[] = {
+		{ .op = WQE_OP_WRITE, .flags = WQE_FENCE, .sg = &word, .num_sge = 1 },
+		{ .op = WQE_OP_WRITE, .flags = WQE_FENCE_SMALL, .sg = &word, .num_sge = 1 },
+		{ .op = WQE_OP_WRITE, .sg = &empty, .num_sge = 1 },
+		{ .op = WQE_OP_WRITE, .sg = &word, .num_sge = 1, .pieces = &text, .num_pieces = 1 },
+		{ .op = WQE_OP_WRITE_IMM, .imm = 5, .sg = &word, .num_sge = 1 },
+		{ .op = WQE_OP_READ, .sg = &word, .num_sge = 1, .remote = { 0x2000, 9 } },
+	};
+	uint32_t count = COUNT_OF(wrs);
+	struct wqe_sq_attr twin;
+
+	start(64, 0, 0);
+	twin = adapter.sq;
+	twin.type = adapter.sq.type = types[_i];
+	twin.ring = adapter.twin_ring;
+	REQUIRE(!shared_init() && !wqe_mlx5_sq_init(&adapter.twin, &twin));
+	if (types[_i] == WQE_QP_UC)
+		ASSERT_RESULT(wqe_mlx5_shared_post_many(q, &me, wrs, count--), WQE_ERR_BAD_OPCODE);
+	ASSERT_RESULT(wqe_mlx5_shared_post_many(q, &me, wrs, count), 0);
+	for (uint32_t i = 0; i < count; i++)
+		REQUIRE(!wqe_mlx5_post(&adapter.twin, &wrs[i]));
+	ck_assert_mem_eq(memory.ring, adapter.twin_ring, sizeof(memory.ring));
 }
 
 TEST(a_full_queue_is_an_error_or_a_wait_and_overwrites_nothing)

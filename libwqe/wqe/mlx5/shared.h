@@ -125,13 +125,13 @@ WQE_API int wqe_mlx5_shared_post_many(struct wqe_mlx5_shared *q, struct wqe_prod
 				      const struct wqe_wr *wrs, uint32_t count)
 {
 	struct wqe_mlx5_run run;
-	struct wqe_message m;
 	uint32_t size, blocks = 0;
+	uint64_t end;
 
 	if (me->lanes || (count && !wrs))
 		return WQE_ERR_INVALID;
 	for (uint32_t i = 0; i < count && blocks <= q->core.capacity; i++) {
-		const int err = wqe_mlx5_shared_read_request(&q->core, &wrs[i], &m, &size);
+		const int err = wqe_mlx5_shared_size_request(&q->core, &wrs[i], &size);
 
 		if (WQE_UNLIKELY(err))
 			return err;
@@ -143,13 +143,11 @@ WQE_API int wqe_mlx5_shared_post_many(struct wqe_mlx5_shared *q, struct wqe_prod
 	if (WQE_UNLIKELY(run.failure))
 		return wqe_mlx5_tell_failure(me, run.failure);
 
-	me->ticket = run.start;
-	for (uint32_t i = 0; i < count; i++) {
-		wqe_mlx5_shared_read_request(&q->core, &wrs[i], &m, &size);
-		wqe_mlx5_shared_put(q, &m, size, me->ticket);
-		me->ticket += wqe_mlx5_blocks(size);
-	}
-	wqe_mlx5_shared_publish(q, me, run.start, me->ticket);
+	end = run.start;
+	for (uint32_t i = 0; i < count; i++)
+		end = wqe_mlx5_shared_put_request(q, &wrs[i], end);
+	me->ticket = end;
+	wqe_mlx5_shared_publish(q, me, run.start, end);
 	return 0;
 }
 

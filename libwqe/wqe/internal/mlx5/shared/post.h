@@ -184,6 +184,48 @@ WQE_INLINE int wqe_mlx5_shared_read_request(const struct wqe_sq *core, const str
 	return WQE_UNLIKELY(err) ? err : wqe_mlx5_shared_check(core, m, size);
 }
 
+/*
+ * The same for a usual WRITE or READ of one buffer, so that the other branches of the checks and of
+ * the encoder fold. It is false for any other request, good or bad.
+ */
+WQE_INLINE bool wqe_mlx5_shared_read_usual(const struct wqe_sq *core, const struct wqe_wr *wr,
+					   struct wqe_message *m, uint32_t *size)
+{
+	if ((wr->op != WQE_OP_WRITE && wr->op != WQE_OP_READ) || !wqe_has_lists(wr, 0, 1))
+		return false;
+	*m = wqe_message_with(wr, wqe_write_or_read(wr), WQE_TRANSPORT_CONNECTED, 0, 1);
+	m->usual = true;
+	return !wqe_check_request(wr, m) && !wqe_check_message(core, m) &&
+	       !wqe_mlx5_size_message(core, m, size);
+}
+
+/* Checks a request, and sets *size. */
+WQE_INLINE int wqe_mlx5_shared_size_request(const struct wqe_sq *core, const struct wqe_wr *wr,
+					    uint32_t *size)
+{
+	struct wqe_message m;
+
+	if (WQE_LIKELY(wqe_mlx5_shared_read_usual(core, wr, &m, size)))
+		return 0;
+	return wqe_mlx5_shared_read_request(core, wr, &m, size);
+}
+
+/* Writes the WQE of a request that has passed that, from block `start` on. Returns its end. */
+WQE_INLINE uint64_t wqe_mlx5_shared_put_request(const struct wqe_mlx5_shared *q,
+						const struct wqe_wr *wr, uint64_t start)
+{
+	struct wqe_message m;
+	uint32_t size = 0;
+
+	if (WQE_LIKELY(wqe_mlx5_shared_read_usual(&q->core, wr, &m, &size))) {
+		wqe_mlx5_shared_put(q, &m, size, start);
+	} else {
+		wqe_mlx5_shared_read_request(&q->core, wr, &m, &size);
+		wqe_mlx5_shared_put(q, &m, size, start);
+	}
+	return start + wqe_mlx5_blocks(size);
+}
+
 WQE_INLINE int wqe_mlx5_shared_post_message(struct wqe_mlx5_shared *q, struct wqe_producer *me,
 					    struct wqe_message *m)
 {
