@@ -172,6 +172,18 @@ TEST(a_refusal_leaves_no_hole)
 	ck_assert_uint_eq(me.ticket, 1);
 }
 
+TEST(a_write_of_one_buffer_can_be_too_large_for_the_queue)
+{
+	const struct wqe_sge word = { 0, 8, 1 };
+	const struct wqe_wr wr = { .op = WQE_OP_WRITE, .sg = &word, .num_sge = 1 };
+
+	start(4, 0, 0);
+	adapter.sq.max_wqe_size = 2 * WQE_UNIT;
+	REQUIRE(!shared_init());
+	ASSERT_RESULT(wqe_mlx5_shared_post(q, &me, &wr), WQE_ERR_WQE_TOO_LARGE);
+	ASSERT_RESULT(wqe_mlx5_shared_post_many(q, &me, &wr, 1), WQE_ERR_WQE_TOO_LARGE);
+}
+
 TEST(many_requests_are_posted_whole_or_not_at_all)
 {
 	struct work works[9];

@@ -195,8 +195,7 @@ WQE_INLINE bool wqe_mlx5_shared_read_usual(const struct wqe_sq *core, const stru
 		return false;
 	*m = wqe_message_with(wr, wqe_write_or_read(wr), WQE_TRANSPORT_CONNECTED, 0, 1);
 	m->usual = true;
-	return !wqe_check_request(wr, m) && !wqe_check_message(core, m) &&
-	       !wqe_mlx5_size_message(core, m, size);
+	return !wqe_check_request(wr, m) && !wqe_mlx5_shared_check(core, m, size);
 }
 
 /* Checks a request, and sets *size. */
