@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Posts from a small buffer or list, with a length that only the caller knows to fit it. */
 #include <string.h>
+#include <wqe/mlx5/shared.h>
 #include <wqe/wqe.h>
 
 #define DEFINE_SEND(family)                                                                        \
@@ -40,3 +41,11 @@ DEFINE_SEND(mlx4)
 DEFINE_SEND(mlx5)
 DEFINE_GATHER(mlx4)
 DEFINE_GATHER(mlx5)
+
+int shared_many(struct wqe_mlx5_shared *q, struct wqe_producer *me, const struct wqe_wr *wrs,
+		uint32_t count);
+int shared_many(struct wqe_mlx5_shared *q, struct wqe_producer *me, const struct wqe_wr *wrs,
+		uint32_t count)
+{
+	return wqe_mlx5_shared_post_many(q, me, wrs, count);
+}

@@ -191,6 +191,7 @@ WQE_INLINE int wqe_mlx5_shared_read_request(const struct wqe_sq *core, const str
 WQE_INLINE bool wqe_mlx5_shared_read_usual(const struct wqe_sq *core, const struct wqe_wr *wr,
 					   struct wqe_message *m, uint32_t *size)
 {
+	*size = 0;
 	if ((wr->op != WQE_OP_WRITE && wr->op != WQE_OP_READ) || !wqe_has_lists(wr, 0, 1))
 		return false;
 	*m = wqe_message_with(wr, wqe_write_or_read(wr), WQE_TRANSPORT_CONNECTED, 0, 1);
@@ -214,7 +215,7 @@ WQE_INLINE uint64_t wqe_mlx5_shared_put_request(const struct wqe_mlx5_shared *q,
 						const struct wqe_wr *wr, uint64_t start)
 {
 	struct wqe_message m;
-	uint32_t size = 0;
+	uint32_t size;
 
 	if (WQE_LIKELY(wqe_mlx5_shared_read_usual(&q->core, wr, &m, &size))) {
 		wqe_mlx5_shared_put(q, &m, size, start);
