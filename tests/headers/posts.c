@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Posts from a small buffer or list, with a length that only the caller knows to fit it. */
+/* Posts whose lengths and counts only the caller knows, so that an optimiser might warn. */
 #include <string.h>
 #include <wqe/mlx5/shared.h>
 #include <wqe/wqe.h>
