@@ -21,6 +21,16 @@ static void start(uint32_t depth, uint32_t index, uint32_t flags)
 	shared_open((struct adapter_setup){ .depth = depth, .index = index, .flags = flags });
 }
 
+/* Sets q and its single-producer twin up again, from what a test has changed in adapter.sq. */
+static void init_with_twin(uint32_t twin_flags)
+{
+	struct wqe_sq_attr twin = adapter.sq;
+
+	twin.flags |= twin_flags;
+	twin.ring = adapter.twin_ring;
+	REQUIRE(!shared_init() && !wqe_mlx5_sq_init(&adapter.twin, &twin));
+}
+
 static uint64_t post(const struct wqe_wr *wr)
 {
 	ASSERT_RESULT(wqe_mlx5_shared_post(q, &me, wr), 0);
@@ -75,16 +85,12 @@ TEST_LOOP(so_do_the_other_transports, 3)
 	const struct wqe_address address = { .link = WQE_LINK_INFINIBAND, .dlid = 5 };
 	const struct wqe_sge sge = { 0x1000, 30, 7 };
 	struct wqe_wr wr = { .op = WQE_OP_SEND_IMM, .imm = 77, .sg = &sge, .num_sge = 1 };
-	struct wqe_sq_attr twin;
 	struct wqe_av av;
 
 	start(64, 63, 0);
-	twin = adapter.sq;
-	twin.type = adapter.sq.type = types[_i];
-	twin.flags = WQE_QUEUE_SIGNAL_ALL; /* as the shared queue does at the ring's end */
-	twin.ring = adapter.twin_ring;
-	REQUIRE(!shared_init() && !wqe_mlx5_sq_init(&adapter.twin, &twin) &&
-		!wqe_mlx5_av_init(&av, &address));
+	adapter.sq.type = types[_i];
+	init_with_twin(WQE_QUEUE_SIGNAL_ALL); /* as the shared queue does at the ring's end */
+	REQUIRE(!wqe_mlx5_av_init(&av, &address));
 	if (types[_i] == WQE_QP_UD)
 		wr.ud = (struct wqe_ud){ &av, 3, 4 };
 	else if (types[_i] == WQE_QP_DCI)
@@ -110,14 +116,11 @@ TEST(so_do_the_requests_that_send_nothing_and_the_modes)
 		{ .op = WQE_OP_COPY, .sg = &sge, .num_sge = 1, .extra = &extra },
 		{ .op = WQE_OP_READ, .flags = WQE_FENCE_SMALL, .sg = &sge, .num_sge = 1 },
 	};
-	struct wqe_sq_attr twin;
 
 	start(64, 0, 0);
 	ASSERT_RESULT(wqe_mlx5_shared_post(q, &me, wrs), WQE_ERR_UNSUPPORTED);
 	adapter.sq.caps = ~0U;
-	twin = adapter.sq;
-	twin.ring = adapter.twin_ring;
-	REQUIRE(!shared_init() && !wqe_mlx5_sq_init(&adapter.twin, &twin));
+	init_with_twin(0);
 	for (size_t i = 0; i < COUNT_OF(wrs); i++) {
 		post(&wrs[i]);
 		REQUIRE(!wqe_mlx5_post(&adapter.twin, &wrs[i]));
@@ -226,13 +229,10 @@ TEST_LOOP(many_writes_and_reads_are_those_of_a_single_producer, 3)
 		{ .op = WQE_OP_READ, .sg = &word, .num_sge = 1, .remote = { 0x2000, 9 } },
 	};
 	uint32_t count = COUNT_OF(wrs);
-	struct wqe_sq_attr twin;
 
 	start(64, 0, 0);
-	twin = adapter.sq;
-	twin.type = adapter.sq.type = types[_i];
-	twin.ring = adapter.twin_ring;
-	REQUIRE(!shared_init() && !wqe_mlx5_sq_init(&adapter.twin, &twin));
+	adapter.sq.type = types[_i];
+	init_with_twin(0);
 	if (types[_i] == WQE_QP_UC)
 		ASSERT_RESULT(wqe_mlx5_shared_post_many(q, &me, wrs, count--), WQE_ERR_BAD_OPCODE);
 	ASSERT_RESULT(wqe_mlx5_shared_post_many(q, &me, wrs, count), 0);
