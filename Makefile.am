@@ -63,7 +63,7 @@ include harness/wire/Makemodule.am
 include harness/cases/Makemodule.am
 include harness/util/Makemodule.am
 include vectors/Makemodule.am
-# The tests start in this order, so the slowest come first.
+# The tests start in this order, so the slowest come first. The rig's add to a list of vm's.
 include tests/vm/Makemodule.am
 include tests/rig/Makemodule.am
 include tests/emu/Makemodule.am

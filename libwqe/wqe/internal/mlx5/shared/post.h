@@ -217,6 +217,7 @@ WQE_INLINE uint64_t wqe_mlx5_shared_put_request(const struct wqe_mlx5_shared *q,
 	struct wqe_message m;
 	uint32_t size;
 
+	/* Each branch has its own call of the encoder, so that the first folds for its shape. */
 	if (WQE_LIKELY(wqe_mlx5_shared_read_usual(&q->core, wr, &m, &size))) {
 		wqe_mlx5_shared_put(q, &m, size, start);
 	} else {
