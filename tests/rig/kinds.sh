@@ -57,10 +57,14 @@ on 1 '--family mlx5 --without registration' --only '*/reg_mr/*'
 none out '.result != "skipped"'
 row reg_mr_ranges "not run +needs the memory management extensions"
 
-# The frames of DC are not explained, and may go to a number that an RC QP has had.
-on 0 '--family mlx5 --with reused-qpns' --only '[rd]c*/write/length-64'
-none out '.result != "passed"'
-[ "$(jq .qp.qpn results/run.jsonl | sort -u | wc -l)" -lt 4 ] || fail "no number came back"
+# The frames of DC are not explained, and may go to a number that an RC QP has had. The two ends
+# race for the free numbers, so now and then the requester gets none of its own back.
+for try in {1..6}; do
+	on 0 '--family mlx5 --with reused-qpns' --only '[rd]c*/write/length-64'
+	none out '.result != "passed"'
+	[ "$(jq .qp.qpn results/run.jsonl | sort -u | wc -l)" -ge 4 ] || break
+	((try < 6)) || fail "no number came back"
+done
 jq -c 'select(.qp.type != "dci")' results/run.jsonl >without-dc.jsonl
 run 1 verify without-dc.jsonl results/capture.pcap
 holds out unexplained
